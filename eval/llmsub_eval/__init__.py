@@ -1,0 +1,1 @@
+"""Scorers and benchmark runs for lexical substitution and simplification."""

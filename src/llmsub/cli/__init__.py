@@ -1,0 +1,1 @@
+"""The `llmsub` command. Heavy imports wait inside the commands, so that `--help` answers at once."""
