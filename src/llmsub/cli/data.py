@@ -1,0 +1,107 @@
+"""`llmsub data`: list, download and inspect data."""
+
+from itertools import islice
+from typing import Annotated, Any
+
+import typer
+
+from llmsub.cli.shell import JsonFlag, new_app, print_json, print_table
+from llmsub.data import PROTOCOLS, corpus_file, stream
+from llmsub.data.corpora import CORPORA, Corpus
+from llmsub.data.downloads import data_folder, downloads, fetch_wordnet
+from llmsub.data.formats.record import to_record
+from llmsub.data.sources import corpora_behind
+from llmsub.errors import UserError
+from llmsub.prompts import template_named
+
+app = new_app("List, download and inspect data.")
+
+
+@app.command("list")
+def list_names(as_json: JsonFlag = False) -> None:
+    """List the protocols and corpora that DATA can name."""
+    protocols = [
+        {
+            "protocol": name,
+            "language": protocol.language,
+            "description": protocol.description,
+            "test": protocol.test,
+            "train": list(protocol.train),
+        }
+        for name, protocol in PROTOCOLS.items()
+    ]
+    corpora = [
+        {
+            "corpus": name,
+            "splits": list(corpus.parts),
+            "credit": corpus.credit,
+            "licence": corpus.licence,
+            "fetched": all((data_folder() / file).exists() for file in _files_of([corpus])),
+        }
+        for name, corpus in CORPORA.items()
+    ]
+    if as_json:
+        for record in (*protocols, *corpora):
+            print_json(record)
+        return
+    for records in (protocols, corpora):
+        print_table(list(records[0]), (list(map(_cell, record.values())) for record in records))
+        print()
+    print(f"Corpora are kept in {data_folder()}; set LLMSUB_DATA to choose another folder.")
+
+
+@app.command()
+def fetch(names: Annotated[list[str], typer.Argument(help="Protocols, corpora, or wordnet.")]) -> None:
+    """Download what is missing, verify checksums, and print where the files are."""
+    corpora = []
+    for name in names:
+        if name != "wordnet":
+            if not (needed := corpora_behind(name)):
+                raise UserError(f"{name} is a local path; `llmsub data list` gives the names to fetch")
+            corpora += needed
+    for file in _files_of(corpora):
+        print(corpus_file(file))
+    if "wordnet" in names:
+        fetch_wordnet()
+        print("WordNet is in place.")
+
+
+@app.command()
+def show(
+    data: Annotated[str, typer.Argument(help="A file, NAME or NAME:SPLIT.")],
+    as_json: JsonFlag = False,
+    limit: Annotated[int | None, typer.Option(min=1, help="Show only the first N.", metavar="N")] = None,
+    template: Annotated[str | None, typer.Option(help="Add this template's prompt.", metavar="NAME")] = None,
+) -> None:
+    """Print instances as llmsub reads them."""
+    render_prompt = template_named(template).render_prompt if template else None
+    for instance in islice(stream(data), limit):
+        record = to_record(instance)
+        if render_prompt:
+            record["prompt"] = render_prompt(instance)
+        if as_json:
+            print_json(record)
+        else:
+            _print_plainly(record)
+
+
+def _files_of(corpora: list[Corpus]) -> list[str]:
+    folders = {folder for corpus in corpora for folder in corpus.folders}
+    return [file for file in downloads() if file.partition("/")[0] in folders]
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(value) if isinstance(value, list) else value
+
+
+def _print_plainly(record: dict[str, Any]) -> None:
+    """A block for each instance, as a table could not be printed before its last row was read."""
+    text = record["text"]
+    print(f"{record['id']}: {text[: record['start']]}*{record['target']}*{text[record['end'] :]}")
+    substitutes = ", ".join(f"{word}:{round(weight, 3):g}" for word, weight in record["substitutes"].items())
+    details = {**record, "substitutes": substitutes}
+    for name in ("lemma", "pos", "substitutes", "prompt"):
+        if details.get(name):
+            print(f"    {name}: {details[name]}")

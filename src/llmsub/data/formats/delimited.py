@@ -1,0 +1,55 @@
+"""A table as text: CSV, with commas or semicolons, and TSV."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from llmsub.data.formats.table import Row, is_header, read_table
+from llmsub.data.lines import MAX_LINE_LENGTH, read_lines
+from llmsub.errors import UserError
+from llmsub.instance import Instance
+
+_SEPARATORS = "\t,;|"
+
+
+def recognises(opening: str) -> bool:
+    return _separator(opening.split("\n")) is not None
+
+
+def read(path: Path) -> Iterator[Instance]:
+    return read_table(path, numbered_rows(path, _separator(read_lines(path)) or ","))
+
+
+def numbered_rows(path: Path, separator: str) -> Iterator[tuple[int, Row]]:
+    """Each row with the number of the line that it begins on."""
+    csv.field_size_limit(MAX_LINE_LENGTH)
+    lines_of_row: list[tuple[int, str]] = []
+
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(read_lines(path), 1):
+            lines_of_row.append((number, line))
+            yield line.rstrip(" ") + "\n"
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            for cells in reader:
+                yield lines_of_row[0][0], cells
+                lines_of_row.clear()
+            return
+        except csv.Error as error:
+            if separator == "\t":  # spreadsheets quote cells, but in most TSV a quotation mark is just text
+                yield from ((number, line.split("\t")) for number, line in lines_of_row)
+            else:
+                cure = 'put quotes around the whole cell, and write "" for each one inside it'
+                yield lines_of_row[0][0], UserError(f"the quotation marks do not pair up ({error}); {cure}")
+            lines_of_row.clear()
+
+
+def _separator(lines: Iterable[str]) -> str | None:
+    """The one that makes a header of some line."""
+    for line in lines:
+        for separator in _SEPARATORS:
+            if is_header(line.replace('"', "").split(separator)):
+                return separator
+    return None

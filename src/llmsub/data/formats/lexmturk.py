@@ -1,0 +1,34 @@
+"""LexMTurk: a header, then sentence, word and one cell a vote. It gives no positions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from llmsub.data.formats.fields import tally_votes
+from llmsub.data.formats.rows import numbered_lines, parse_rows, tab_separated
+from llmsub.errors import UserError
+from llmsub.instance import Instance
+
+
+def recognises(opening: str) -> bool:
+    return bool(re.match(r"[^\t\n]*sentence\tword\tmturk labels", opening, re.IGNORECASE))
+
+
+def read(path: Path, same_rows: Sequence[Instance] = ()) -> Iterator[Instance]:
+    """Where the word recurs, the target is the occurrence that `same_rows` has, or else the first."""
+    twins = iter(same_rows)
+    rows = islice(numbered_lines(path), 1, None)
+    return parse_rows(path, rows, lambda line: _parse(line, next(twins, None)))
+
+
+def _parse(line: str, twin: Instance | None) -> Instance:
+    text, word, *votes = tab_separated(line, "sentence", "word")
+    if text.startswith('"') and text.endswith('"'):
+        text = text[1:-1].replace('""', '"')
+    pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
+    occurrences = list(pattern.finditer(text))
+    if not occurrences:
+        raise UserError(f"the target {word!r} is not a word of the sentence")
+    earlier = len(pattern.findall(twin.text[: twin.start])) if twin else 0
+    return Instance(text, *occurrences[earlier].span(), substitutes=tally_votes(votes))

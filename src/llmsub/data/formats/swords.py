@@ -1,0 +1,70 @@
+"""SWORDS: one JSON object of contexts, targets, candidate substitutes and their labels, all by id."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from llmsub.data.formats.fields import part_of_speech, tally
+from llmsub.data.formats.rows import parse_rows
+from llmsub.data.lines import read_lines
+from llmsub.errors import UserError
+from llmsub.instance import Instance, locate
+
+
+def recognises(opening: str) -> bool:
+    return bool(re.match(r'\{\s*"(contexts|targets|substitute_labels|substitutes_lemmatized)"', opening))
+
+
+def read(path: Path) -> Iterator[Instance]:
+    try:
+        dataset = json.loads("\n".join(read_lines(path)))
+        approved = _approved_substitutes(dataset)
+        yield from parse_rows(
+            path,
+            ((target_id, target_id) for target_id in dataset["targets"]),
+            lambda target_id: _parse(dataset, target_id, approved[target_id]),
+        )
+    except json.JSONDecodeError as error:
+        raise UserError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+    except (AttributeError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is not laid out like a SWORDS file: {error!r}") from None
+
+
+def _approved_substitutes(dataset: Any) -> dict[str, list[tuple[str, float]]]:
+    """For each target, the candidates that someone would use, with the share of judges who would."""
+    approved = defaultdict(list)
+    for substitute_id, labels in dataset.get("substitute_labels", {}).items():
+        if "TRUE" in labels:
+            entry = dataset["substitutes"][substitute_id]
+            approved[entry["target_id"]].append((entry["substitute"], labels.count("TRUE") / len(labels)))
+    return approved
+
+
+def _parse(dataset: Any, target_id: str, substitutes: list[tuple[str, float]]) -> Instance:
+    target = dataset["targets"][target_id]
+    context = dataset["contexts"][target["context_id"]]
+    text, start, end = _unwrap(
+        context["context"], *locate(context["context"], target["target"], target["offset"])
+    )
+    # Two neighbouring sentences can have the same context, and the file does not say which has the target.
+    sentence_ids = (context.get("extra") or {}).get("coinco_ids", [])
+    return Instance(
+        text,
+        start,
+        end,
+        lemma=(target.get("extra") or {}).get("coinco_lemma"),
+        pos=part_of_speech(target["pos"]) if target.get("pos") else None,
+        substitutes=tally(substitutes),
+        sentence_id=sentence_ids[0] if len(sentence_ids) == 1 else None,
+    )
+
+
+def _unwrap(text: str, start: int, end: int) -> tuple[str, int, int]:
+    """Contexts keep the line breaks and indentation of the files that they were cut from."""
+    before, target, after = (
+        re.sub(r"\s+", " ", part) for part in (text[:start], text[start:end], text[end:])
+    )
+    return before + target + after, len(before), len(before + target)

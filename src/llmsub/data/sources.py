@@ -1,0 +1,96 @@
+"""What DATA stands for: a protocol, a corpus, a split of either, or a file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from llmsub.data.corpora import CORPORA, Corpus, read_corpus
+from llmsub.data.formats import read_file
+from llmsub.data.protocols import PROTOCOLS, fit_for_training, without_validation
+from llmsub.data.splitting import VALIDATION_SHARE, split_by_sentence
+from llmsub.errors import UserError
+from llmsub.instance import Instance
+
+_PROTOCOL_SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    train: list[Instance]
+    validation: list[Instance]
+    language: str | None
+    """That of the first source that has a registered name; files state none."""
+
+
+def load(data: str | Path) -> list[Instance]:
+    return list(stream(data))
+
+
+def stream(data: str | Path) -> Iterator[Instance]:
+    """The instances of a file or of `NAME[:SPLIT]`. A protocol's bare name means its test set.
+
+    A file's good rows all come first, and then one error that lists the bad ones.
+    """
+    instances = iter(_read_registered(str(data)) if corpora_behind(data) else read_file(Path(data)))
+    if (first := next(instances, None)) is None:
+        raise UserError(f"{data} holds no instances")
+    yield first
+    yield from instances
+
+
+def training_data(sources: Sequence[str]) -> TrainingData:
+    """The sources combined. A protocol's bare name brings its own split; the rest is split by sentence."""
+    sources = list(dict.fromkeys(sources))
+    languages = [corpus.language for source in sources for corpus in corpora_behind(source)]
+    test = [instance for name in _protocols_to_respect(sources) for instance in load(name)]
+    unsplit = [instance for source in sources if source not in PROTOCOLS for instance in stream(source)]
+    splits = [PROTOCOLS[source].split(test) for source in sources if source in PROTOCOLS]
+    splits.append(split_by_sentence(fit_for_training(unsplit, test), VALIDATION_SHARE))
+
+    train, validation = (
+        fit_for_training([instance for part in parts for instance in part], test=[])
+        for parts in zip(*splits, strict=True)
+    )
+    train = without_validation(train, validation)
+    if not train:
+        raise UserError(
+            f"nothing in {', '.join(sources)} is left to train on: training needs instances that have "
+            "`substitutes` and whose sentences are not held out for validation or test"
+        )
+    return TrainingData(train, validation, languages[0] if languages else None)
+
+
+def corpora_behind(data: str | Path) -> list[Corpus]:
+    """The corpora that a registered name draws on; none for a file."""
+    name, _, split = str(data).partition(":")
+    if isinstance(data, Path) or not splits_of(name):
+        if not Path(data).exists():
+            names = ", ".join(PROTOCOLS | CORPORA)
+            raise UserError(f"{data} is neither a file nor a registered name ({names})")
+        return []
+    if split and split not in splits_of(name):
+        raise UserError(f"{name} has no split {split!r}; it has {', '.join(splits_of(name))}")
+    return PROTOCOLS[name].corpora if name in PROTOCOLS else [CORPORA[name]]
+
+
+def splits_of(name: str) -> list[str]:
+    of_protocol = _PROTOCOL_SPLITS if name in PROTOCOLS else ()
+    of_corpus = CORPORA[name].parts if name in CORPORA else ()
+    return list(dict.fromkeys([*of_protocol, *of_corpus]))
+
+
+def _read_registered(data: str) -> Iterable[Instance]:
+    name, _, split = data.partition(":")
+    if name not in PROTOCOLS or split not in ("", *_PROTOCOL_SPLITS):
+        return read_corpus(data)
+    test = read_corpus(PROTOCOLS[name].test)
+    if split in ("", "test"):
+        return test
+    train, validation = PROTOCOLS[name].split(test)
+    return train if split == "train" else validation
+
+
+def _protocols_to_respect(sources: Sequence[str]) -> list[str]:
+    """The protocols named. Asking to train on a test set alone is deliberate, so that does not count."""
+    named = (source.partition(":") for source in sources)
+    return sorted({name for name, _, split in named if name in PROTOCOLS and split != "test"})
