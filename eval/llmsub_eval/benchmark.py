@@ -1,0 +1,80 @@
+"""A name or a file given to `run`, resolved into its targets and its task."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from llmsub.data import PROTOCOLS, load
+from llmsub.data.sources import corpora_behind
+from llmsub.errors import UserError
+from llmsub.instance import Instance
+from llmsub_eval.tasks.semeval import SemEvalGeneration, SemEvalRanking
+from llmsub_eval.tasks.simplification import Simplification
+from llmsub_eval.tasks.swords import SwordsGeneration, SwordsRanking
+from llmsub_eval.tasks.task import Ranking, Task
+from llmsub_eval.tasks.weighted import Weighted
+
+GOLD_AND_CANDIDATES = {
+    "semeval07": ("semeval07/lst_all.gold", "semeval07/lst.gold.candidates"),
+    "coinco": ("coinco/coinco_all.no_problematic.gold", "coinco/coinco.no_problematic.candidates"),
+}
+POSTER_GOLD = {
+    "benchls": "benchls/BenchLS.txt",
+    "nnseval": "nnseval/NNSeval.txt",
+    "lexmturk": "lexmturk/lex.mturk.txt",
+}
+SAMPLE_SEED = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Benchmark:
+    name: str
+    """As the user gave it."""
+    data: str
+    split: str
+    instances: list[Instance]
+    sample: list[Instance]
+    """The instances to score: all, unless a limit was set."""
+    task: Task
+    language: str | None
+
+    @classmethod
+    def load(cls, name: str, limit: int | None, ranking: bool, language: str | None) -> Self:
+        instances = load(name)
+        if not any(instance.substitutes for instance in instances):
+            raise UserError(f"{name} has no gold substitutes to score against; `llmsub suggest` needs none")
+        task: Task
+        if corpora := corpora_behind(name):
+            data, _, split = name.partition(":")
+            split = split or ("test" if data in PROTOCOLS else "all")
+            task = _task_for(PROTOCOLS[data].test if data in PROTOCOLS and split == "test" else name, ranking)
+            language = corpora[0].language
+        else:
+            data, split, task = Path(name).name, "all", Weighted()
+        if ranking and not isinstance(task, Ranking):
+            raise UserError(f"{name} has no candidates to rank; --ranking takes ls07, ls14 and ls21")
+        return cls(name, data, split, instances, _sample(instances, limit), task, language)
+
+
+def _task_for(name: str, ranking: bool) -> Task:
+    """The official task of `CORPUS[:PART]`, where one gold file covers it."""
+    corpus, _, part = name.partition(":")
+    if corpus in GOLD_AND_CANDIDATES:
+        gold, candidates = GOLD_AND_CANDIDATES[corpus]
+        return SemEvalRanking(gold, candidates) if ranking else SemEvalGeneration(gold)
+    if corpus == "swords" and part:
+        return (SwordsRanking if ranking else SwordsGeneration)(f"swords/swords-v1.1_{part}.json.gz")
+    if corpus.startswith("tsar2022") and part:
+        return Simplification(f"tsar2022/{corpus.replace('-', '_')}_{part}_gold.tsv")
+    if corpus in POSTER_GOLD and part == "test":
+        return Simplification(POSTER_GOLD[corpus], on_poster=True)
+    return Weighted()
+
+
+def _sample(instances: list[Instance], limit: int | None) -> list[Instance]:
+    """In file order, since neighbours share their sentence and some formats go by row."""
+    if limit is None or limit >= len(instances):
+        return instances
+    chosen = random.Random(SAMPLE_SEED).sample(range(len(instances)), limit)
+    return [instances[index] for index in sorted(chosen)]

@@ -1,0 +1,13 @@
+"""Entry point of `llmsub-eval`."""
+
+from llmsub.cli.shell import new_app, run_app
+from llmsub_eval.cli import compare, run, score
+
+app = new_app("Score lexical substitution and simplification systems by the benchmarks' official rules.")
+app.command()(score.score)
+app.command()(run.run)
+app.command()(compare.compare)
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,118 @@
+"""Checkpoints on benchmarks: check for leaks, decode, submit, and store the results."""
+
+import gc
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+import llmsub
+from llmsub.data import count_overlap
+from llmsub.errors import UserError
+from llmsub.manifest import Manifest
+from llmsub_eval.benchmark import Benchmark
+from llmsub_eval.result import RESULT_FILE, Result, digest
+from llmsub_eval.significance import Interval, confidence_intervals
+from llmsub_eval.tasks.task import Ranking
+
+Settings = dict[str, str | int]
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    checkpoint: str
+    benchmark: str
+    result: Result
+    intervals: dict[str, Interval]
+    folder: Path
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "checkpoint": self.checkpoint,
+            "benchmark": self.benchmark,
+            "signature": self.result.signature,
+            "metrics": self.result.values,
+            "intervals": self.intervals,
+        }
+
+
+def evaluate(
+    checkpoints: Sequence[str],
+    benchmarks: Sequence[Benchmark],
+    output_dir: Path,
+    *,
+    allow_overlap: bool = False,
+    beam_width: int = 50,
+    device: str | None = None,
+) -> Iterator[Evaluation]:
+    """Every pair is checked before the first model is loaded, and each model is loaded once."""
+    overlaps = {checkpoint: _overlaps(checkpoint, benchmarks, allow_overlap) for checkpoint in checkpoints}
+    output_dir.mkdir(parents=True, exist_ok=True)
+    for checkpoint, counts in overlaps.items():
+        substituter = llmsub.Substituter.from_pretrained(checkpoint, beam_width=beam_width, device=device)
+        own_language = substituter.language
+        for benchmark, overlap in zip(benchmarks, counts, strict=True):
+            substituter.language = benchmark.language or own_language
+            settings = _settings(benchmark, substituter.language, beam_width)
+            if allow_overlap:
+                settings["allow_overlap"] = overlap
+            folder = output_dir / _folder_name(checkpoint) / _folder_name(benchmark.name, settings)
+            result = _decode_and_score(substituter, benchmark, folder, settings)
+            evaluation = Evaluation(
+                checkpoint, benchmark.name, result, confidence_intervals(result.metrics), folder
+            )
+            result.write(folder, evaluation.summary())
+            yield evaluation
+        del substituter
+        gc.collect()  # two large models need not fit in memory together
+
+
+def _overlaps(checkpoint: str, benchmarks: Sequence[Benchmark], allowed: bool) -> list[int]:
+    """Counted on the whole of each benchmark, so that a small sample cannot hide a leak."""
+    manifest = Manifest.read(checkpoint)
+    if manifest is None:
+        return [0] * len(benchmarks)
+    counts = []
+    for benchmark in benchmarks:
+        seen = manifest.train_fingerprints
+        if benchmark.split != "validation":
+            seen |= manifest.validation_fingerprints
+        counts.append(count_overlap(benchmark.instances, seen))
+        if counts[-1] and not allowed:
+            raise UserError(
+                f"{counts[-1]} of the {len(benchmark.instances)} targets of {benchmark.name} overlap with the"
+                f" sentences that {checkpoint} was trained or validated on, which would inflate its scores;"
+                " choose another benchmark, or pass --allow_overlap"
+            )
+    return counts
+
+
+def _settings(benchmark: Benchmark, language: str, beam_width: int) -> Settings:
+    settings: Settings = {"data": benchmark.data, "split": benchmark.split}
+    if len(benchmark.sample) < len(benchmark.instances):
+        settings["limit"] = len(benchmark.sample)
+    if isinstance(benchmark.task, Ranking):
+        return settings | {"language": language, "setting": "ranking"}
+    return settings | {"language": language, "beam": beam_width, "list": benchmark.task.list_length}
+
+
+def _decode_and_score(
+    substituter: "llmsub.Substituter", benchmark: Benchmark, folder: Path, settings: Settings
+) -> Result:
+    sample = benchmark.sample
+    lists = tqdm(benchmark.task.answer(substituter, sample), benchmark.data, len(sample), unit="target")
+    answers = list(zip(sample, lists, strict=True))
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / RESULT_FILE).unlink(missing_ok=True)  # an earlier result must not outlive its predictions
+    result = benchmark.task.submit(answers, folder)
+    return replace(result, settings=settings | result.settings | settings)  # these come first, and prevail
+
+
+def _folder_name(name: str, settings: Settings | None = None) -> str:
+    """Readable, and made unique by a digest: `a/step-10` and `b/step-10` must not share a folder."""
+    path = Path(name).resolve()
+    identity = str(path) if path.exists() else name
+    return re.sub(r"[^\w.-]+", "-", path.name)[:60] + "-" + digest([identity, settings])
