@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from llmsub_eval.scorers import score
+
 TOLERANCE = {"gap": 1e-11, "swords": 1e-9, "promptsub": 1e-3}
 NEEDS_ALLOW_MISSING = "tsar.en.quirks"
 
@@ -14,6 +16,18 @@ def stored_cases():
     """Without the files, one placeholder case, which the fixtures then skip with their reason."""
     path = Path(os.environ.get("LLMSUB_GOLDEN", "")) / "expected.json"
     return json.loads(path.read_text()) if path.is_file() else [{"name": "all"}]
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("best", [40.38, 40.0, 46.15, 46.15]), ("oot", [58.75, 53.33, 67.14, 61.54])]
+)
+def test_each_quirk_of_the_perl_script_is_kept(mode, expected):
+    """One quirk a line, in files small enough to be checked without the corpora."""
+    folder = Path(__file__).with_name("semeval")
+    result = score("semeval07", folder / "tiny.gold", folder / f"tiny.{mode}")
+    assert [
+        result.values[name] for name in ("recall", "mode_recall", "precision", "mode_precision")
+    ] == expected
 
 
 @pytest.mark.parametrize("case", stored_cases(), ids=lambda case: case["name"])

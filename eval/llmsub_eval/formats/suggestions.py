@@ -3,20 +3,27 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from llmsub.data.formats.rows import numbered_lines
 from llmsub_eval.formats.files import bad_line, write_lines
 
 
-def read_suggestions(path: Path) -> list[list[tuple[str, str]]]:
-    """For each line, the text and lemma of its substitutes."""
+class Suggestions(NamedTuple):
+    line: int
+    target: object
+    """Whatever the line gives as its `target`, or None."""
+    forms: list[tuple[str, str]]
+    """The text and lemma of each substitute."""
+
+
+def read_suggestions(path: Path) -> list[Suggestions]:
     lists = []
     for number, line in numbered_lines(path):
         try:
             match json.loads(line):
-                case {"substitutes": list(substitutes)}:
-                    lists.append([_forms(substitute) for substitute in substitutes])
+                case {"substitutes": list(substitutes), **rest}:
+                    lists.append(Suggestions(number, rest.get("target"), list(map(_forms, substitutes))))
                 case other:
                     raise ValueError(other)
         except ValueError as error:

@@ -27,7 +27,9 @@ def score(gold_file: Path, predictions: Path, options: Options) -> Result:
         )
     lemmatise = wordnet_lemmatiser()
     judged = [
-        swords.judge(target, labelled, answers.get(id, []), partial(lemmatise, pos=WORDNET_TAGS[pos]))
+        swords.judge(
+            target, labelled, answers.get(id, []), partial(lemmatise, pos=WORDNET_TAGS.get(pos, "n"))
+        )
         for id, (target, pos, labelled) in gold.items()
     ]
     lemmatiser = f"nltk-{version('nltk')}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from llmsub.data import load
 from llmsub.errors import UserError
+from llmsub_eval.formats.files import bad_line
 from llmsub_eval.formats.suggestions import read_suggestions
 from llmsub_eval.metrics import semeval, weighted
 from llmsub_eval.metrics.ratio import aggregate
@@ -22,7 +23,10 @@ def score(gold_file: Path, predictions: Path, options: Options) -> Result:
             f"{predictions} has {len(answers)} lines for {len(instances)} targets, and they pair up by order"
         )
     gold, judged = {}, []
-    for row, (instance, forms) in enumerate(zip(instances, answers, strict=True), 1):
+    for row, (instance, (line, target, forms)) in enumerate(zip(instances, answers, strict=True), 1):
+        if target not in (None, instance.target):
+            problem = f"lines pair up by order, but the gold has {instance.target!r} here and not {target!r}"
+            raise bad_line(predictions, line, problem)
         if instance.substitutes:
             weights = {word: float(weight) for word, weight in instance.substitutes.items()}
             gold[str(row)] = (instance.text, instance.start, instance.end, weights)

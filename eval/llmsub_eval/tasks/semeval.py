@@ -19,7 +19,10 @@ class SemEvalGeneration(Task):
         self.gold = read_gold(self.gold_file)
 
     def submit(self, answers: Answers, folder: Path) -> Result:
-        lemmas = {item.id: distinct((word.lemma for word in words), normalise) for item, words in answers}
+        lemmas = {
+            item.id: distinct((_cased_like_gold(word.lemma, item) for word in words), normalise)
+            for item, words in answers
+        }
         best_file, oot_file = folder / "predictions.best", folder / "predictions.oot"
         # best divides the credit by the number of answers, so the first alone is the best bet.
         write_submission(best_file, "best", self.gold, {id: words[:1] for id, words in lemmas.items()})
@@ -62,3 +65,8 @@ class SemEvalRanking(Ranking):
         key = self.gold[item.id].key
         first_tag_only = key.rpartition(".")[0]  # LS07 files the candidates of "stand.n.v" under "stand.n"
         return self.candidates.get(key) or self.candidates.get(first_tag_only, [])
+
+
+def _cased_like_gold(lemma: str, item: Instance) -> str:
+    """The gold keeps the capitals of names, but not one that only marks the start of a sentence."""
+    return lemma.lower() if item.target[0].isupper() and (item.lemma or "").islower() else lemma
