@@ -11,9 +11,12 @@ from typing import NamedTuple
 
 from llmsub.instance import Instance
 
+SENTENCE_ID_JOINER = " + "
+"""Joins the ids of a target that may stand in any of several sentences."""
+
 # Checkpoints store fingerprints, so any change to how they are made blinds the check for existing ones.
 
-_SENTENCE_END = re.compile("(?<=[.!?。！？])")  # noqa: RUF001  (no space is asked for: tokenisers move those)
+_SENTENCE_END = re.compile("(?<=[.!?\u3002\uff01\uff1f])")  # asks for no space, as tokenisers move those
 _NOT_A_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
 _SHORTEST_SENTENCE = 20
 """In letters. A shorter piece, like "the company said" after "Inc.", turns up in unrelated texts."""
@@ -36,7 +39,7 @@ def fingerprints(instance: Instance) -> set[str]:
     if len(passage.sentences[around_target]) >= _SHORTEST_SENTENCE:
         marks.add(passage.sentence_fingerprints[around_target])
     if instance.sentence_id:
-        marks.add(short_hash(f"id:{instance.sentence_id}"))
+        marks.update(short_hash(f"id:{name}") for name in instance.sentence_id.split(SENTENCE_ID_JOINER))
     return marks
 
 

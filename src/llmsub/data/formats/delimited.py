@@ -1,6 +1,7 @@
 """A table as text: CSV, with commas or semicolons, and TSV."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from llmsub.errors import UserError
 from llmsub.instance import Instance
 
 _SEPARATORS = "\t,;|"
+_SPACE_AFTER_LAST_QUOTE = re.compile('" +$')
 
 
 def recognises(opening: str) -> bool:
@@ -28,12 +30,14 @@ def numbered_rows(path: Path, separator: str) -> Iterator[tuple[int, Row]]:
     def lines() -> Iterator[str]:
         for number, line in enumerate(read_lines(path), 1):
             lines_of_row.append((number, line))
-            yield line.rstrip(" ") + "\n"
+            yield _SPACE_AFTER_LAST_QUOTE.sub('"', line) + "\n"
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         try:
             for cells in reader:
+                if separator == "\t" and len(lines_of_row) > 1 and "\t" in "".join(cells):
+                    raise csv.Error("a quotation that runs over several rows is no cell")
                 yield lines_of_row[0][0], cells
                 lines_of_row.clear()
             return

@@ -1,4 +1,4 @@
-"""The values that several formats hold: substitutes, parts of speech and positions."""
+"""The values that several formats hold: substitutes, parts of speech and numbers."""
 
 import math
 import re
@@ -44,10 +44,10 @@ def tally_ranks(ranked: Iterable[tuple[int, str]]) -> dict[str, float]:
 
 def tally_entries(entries: Iterable[str], separator: str) -> dict[str, float]:
     """Entries that are a word, the separator and a weight."""
-    parts = [entry.strip().rpartition(separator) for entry in entries if entry.strip()]
+    parts = [entry.rstrip().rpartition(separator) for entry in entries if entry.strip()]
     for _, found, entry in parts:
         if not found:
-            raise UserError(f"the substitute {entry!r} has no weight; write it as `{entry}{separator}1`")
+            raise UserError(f"the substitute {entry.strip()!r} has no weight; add one, like `{separator}1`")
     return tally((word, weight_of(word, weight)) for word, _, weight in parts)
 
 
@@ -80,13 +80,3 @@ def lemma_and_pos(key: str) -> tuple[str, PartOfSpeech]:
     if not (match := re.fullmatch(r"(.+?)(?:\.[nvar])?\.(\w+)", key)):
         raise UserError(f"expected lemma.pos, not {key!r}")
     return match[1], part_of_speech(match[2])
-
-
-def token_span(text: str, position: str) -> tuple[int, int]:
-    """The span of a token, counted from 0 in text that is split at single spaces."""
-    tokens = text.split(" ")
-    index = whole_number("position", position)
-    if index >= len(tokens):
-        raise UserError(f"there is no token {index} among the {len(tokens)} of the sentence, counting from 0")
-    start = sum(len(token) + 1 for token in tokens[:index])
-    return start, start + len(tokens[index])

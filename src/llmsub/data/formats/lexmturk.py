@@ -10,6 +10,9 @@ from llmsub.data.formats.rows import numbered_lines, parse_rows, tab_separated
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 
+# What is left of an accented letter. BenchLS has these sentences without it, and the two must match.
+_GARBLED_LETTER = re.compile("Ì([^\0-\x7f]|(?=_))")
+
 
 def recognises(opening: str) -> bool:
     return bool(re.match(r"[^\t\n]*sentence\tword\tmturk labels", opening, re.IGNORECASE))
@@ -24,6 +27,7 @@ def read(path: Path, same_rows: Sequence[Instance] = ()) -> Iterator[Instance]:
 
 def _parse(line: str, twin: Instance | None) -> Instance:
     text, word, *votes = tab_separated(line, "sentence", "word")
+    text = _GARBLED_LETTER.sub("", text)
     if text.startswith('"') and text.endswith('"'):
         text = text[1:-1].replace('""', '"')
     pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)

@@ -1,13 +1,13 @@
 """Melamud's `.preprocessed` sentences, and the SemEval `.gold` files that hold their substitutes."""
 
-import html
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from llmsub.data.formats.fields import PROPER_NAME, lemma_and_pos, tally_entries, token_span
+from llmsub.data.formats.fields import PROPER_NAME, lemma_and_pos, tally_entries
 from llmsub.data.formats.rows import numbered_lines, parse_rows, tab_separated
+from llmsub.data.formats.text import tokenised_span
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 
@@ -43,7 +43,7 @@ def read_gold(path: Path) -> Gold:
 
 
 def gold_beside(path: Path) -> Gold:
-    """From the gold file of the same name or else, as one may serve several splits, from all in the folder."""
+    """From the gold file of the same name, or else from all in the folder: one may serve two splits."""
     own = path.with_suffix(".gold")
     files = [own] if own.exists() else sorted(path.parent.glob("*.gold"))
     return {item: substitutes for file in files for item, substitutes in read_gold(file).items()}
@@ -51,6 +51,5 @@ def gold_beside(path: Path) -> Gold:
 
 def _parse(gold: Gold, line: str) -> Instance:
     key, item_id, position, sentence, *_ = tab_separated(line, "lemma.pos", "id", "position", "sentence")
-    text = html.unescape(sentence)
     lemma, pos = lemma_and_pos(key)
-    return Instance(text, *token_span(text, position), item_id, lemma, pos, gold.get((key, item_id), {}))
+    return Instance(*tokenised_span(sentence, position), item_id, lemma, pos, gold.get((key, item_id), {}))

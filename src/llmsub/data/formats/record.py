@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from llmsub.data.formats.fields import (
@@ -19,6 +20,7 @@ from llmsub.instance import Instance, locate
 FIELDS = ("id", "text", "start", "end", "target", "lemma", "pos", "substitutes", "sentence_id")
 
 _OTHER_NAMES = {"sentence": "text", "substitute": "substitutes"}
+_WEIGHT_WITHOUT_COLON = re.compile(r"[^:]*[^\s:][ =(]+\d+\)?\s*")
 
 
 def field_name(heading: str) -> str:
@@ -90,9 +92,10 @@ def _substitutes(value: object) -> dict[str, float]:
 
 
 def _typed_substitutes(cell: str) -> dict[str, float]:
-    if not cell.startswith(("[", "{")):
-        return _substitutes(re.split(r"[,;|\n]", cell))
-    try:  # a data frame writes its lists and dictionaries into cells like this
-        return _substitutes(ast.literal_eval(cell))
-    except (SyntaxError, TypeError, ValueError):
-        raise UserError(f"cannot read the substitutes {cell!r}; write `start:3, commence:1`") from None
+    entries = [entry for entry in re.split(r"[,;|\n]", cell) if entry.strip()]
+    if cell.startswith(("[", "{")):  # a data frame writes its lists and dictionaries into cells like this
+        with suppress(SyntaxError, TypeError, ValueError):
+            return _substitutes(ast.literal_eval(cell))
+    elif not entries or not all(map(_WEIGHT_WITHOUT_COLON.fullmatch, entries)):
+        return _substitutes(entries)
+    raise UserError(f"cannot read the substitutes {cell!r}; write them like `start:3, commence:1`")

@@ -1,6 +1,5 @@
 """SemEval-2007 task 10. The published file is not well-formed XML, so it is read by pattern."""
 
-import html
 import re
 from collections.abc import Container, Iterator
 from functools import partial
@@ -10,13 +9,13 @@ from typing import NamedTuple
 from llmsub.data.formats.fields import lemma_and_pos
 from llmsub.data.formats.melamud import Gold, gold_beside
 from llmsub.data.formats.rows import parse_rows, report_left_out
+from llmsub.data.formats.text import decode_fully, rejoin
 from llmsub.data.lines import read_lines
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 
 _OPENING_TAG = re.compile(r"""<(lexelt\s+item|instance\s+id)\s*=\s*["']([^"']*)["']""")
 _CONTEXT = re.compile(r"<context>(.*?)<head>(.*?)</head>(.*?)</context>", re.DOTALL)
-_TOKENISED_ENTITY = re.compile(r"(&#\d+) ;")
 
 
 class _Item(NamedTuple):
@@ -57,22 +56,6 @@ def _items(path: Path) -> Iterator[_Item]:
 def _parse(gold: Gold, item: _Item) -> Instance:
     if not (context := _CONTEXT.search(item.body)):
         raise UserError("expected a <context> with the target in <head>")
-    before, target, after = map(_natural, context.groups())
-    before = before.lstrip()
     lemma, pos = lemma_and_pos(item.key)
-    return Instance(
-        before + target + after.rstrip(),
-        len(before),
-        len(before + target),
-        item.id,
-        lemma,
-        pos,
-        gold.get((item.key, item.id), {}),
-    )
-
-
-def _natural(text: str) -> str:
-    """Some of the text was escaped twice, and some encoded twice."""
-    import ftfy
-
-    return ftfy.fix_encoding(html.unescape(html.unescape(_TOKENISED_ENTITY.sub(r"\1;", text))))
+    substitutes = gold.get((item.key, item.id), {})
+    return Instance(*rejoin(context.groups(), decode_fully), item.id, lemma, pos, substitutes)

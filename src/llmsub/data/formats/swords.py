@@ -9,7 +9,9 @@ from typing import Any
 
 from llmsub.data.formats.fields import part_of_speech, tally
 from llmsub.data.formats.rows import parse_rows
+from llmsub.data.formats.text import rejoin
 from llmsub.data.lines import read_lines
+from llmsub.data.overlap import SENTENCE_ID_JOINER
 from llmsub.errors import UserError
 from llmsub.instance import Instance, locate
 
@@ -46,25 +48,19 @@ def _approved_substitutes(dataset: Any) -> dict[str, list[tuple[str, float]]]:
 def _parse(dataset: Any, target_id: str, substitutes: list[tuple[str, float]]) -> Instance:
     target = dataset["targets"][target_id]
     context = dataset["contexts"][target["context_id"]]
-    text, start, end = _unwrap(
-        context["context"], *locate(context["context"], target["target"], target["offset"])
-    )
-    # Two neighbouring sentences can have the same context, and the file does not say which has the target.
+    text = context["context"]
+    start, end = locate(text, target["target"], target["offset"])
+    # Neighbouring sentences can share one context, and the file does not say which has the target.
     sentence_ids = (context.get("extra") or {}).get("coinco_ids", [])
     return Instance(
-        text,
-        start,
-        end,
+        *rejoin((text[:start], text[start:end], text[end:]), _unwrap),
         lemma=(target.get("extra") or {}).get("coinco_lemma"),
         pos=part_of_speech(target["pos"]) if target.get("pos") else None,
         substitutes=tally(substitutes),
-        sentence_id=sentence_ids[0] if len(sentence_ids) == 1 else None,
+        sentence_id=SENTENCE_ID_JOINER.join(sentence_ids) or None,
     )
 
 
-def _unwrap(text: str, start: int, end: int) -> tuple[str, int, int]:
+def _unwrap(text: str) -> str:
     """Contexts keep the line breaks and indentation of the files that they were cut from."""
-    before, target, after = (
-        re.sub(r"\s+", " ", part) for part in (text[:start], text[start:end], text[end:])
-    )
-    return before + target + after, len(before), len(before + target)
+    return re.sub(r"\s+", " ", text)

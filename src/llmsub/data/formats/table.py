@@ -21,6 +21,12 @@ Row = Sequence[str] | UserError
 """The cells, or why the row could not be cut into cells."""
 
 
+def cells_of(row: Row) -> Sequence[str]:
+    if isinstance(row, UserError):
+        raise row
+    return row
+
+
 def is_header(cells: Sequence[str]) -> bool:
     names = set(map(field_name, cells))
     return names >= {"text", "target"} or names >= {"text", "start", "end"}
@@ -46,9 +52,7 @@ def _read_header(path: Path, rows: Iterator[tuple[int, Row]]) -> list[str]:
 
 
 def _parse(header: list[str], row: Row) -> Instance:
-    if isinstance(row, UserError):
-        raise row
-    cells = list(zip_longest(header, map(str.strip, row), fillvalue=""))
+    cells = list(zip_longest(header, map(str.strip, cells_of(row)), fillvalue=""))
     # An unnamed first column is a data frame's index. Anywhere else, a cell has spilled over.
     if stray := [cell for name, cell in cells[1:] if cell and not name]:
         raise UserError(

@@ -1,13 +1,14 @@
 """TWSI as TU Darmstadt converted it: a quoted TSV table whose substitutes belong to the word's sense."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from llmsub.data.formats.delimited import numbered_rows
 from llmsub.data.formats.fields import part_of_speech, tally_entries, whole_number
 from llmsub.data.formats.rows import parse_rows
-from llmsub.data.formats.table import Row
+from llmsub.data.formats.table import Row, cells_of
+from llmsub.data.formats.text import rejoin
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 
@@ -21,21 +22,20 @@ def recognises(opening: str) -> bool:
 def read(path: Path) -> Iterator[Instance]:
     rows = numbered_rows(path, "\t")
     _, header = next(rows)
-    return parse_rows(path, rows, partial(_parse, header))
+    return parse_rows(path, rows, partial(_parse, cells_of(header)))
 
 
-def _parse(header: Row, cells: Row) -> Instance:
+def _parse(header: Sequence[str], unparsed: Row) -> Instance:
+    cells = cells_of(unparsed)
+    if len(cells) != len(header):
+        raise UserError(f"expected {len(header)} cells separated by tabs, not {len(cells)}")
     row = dict(zip(header, cells, strict=True))
     first, _, last = row["target_position"].partition(",")
     start, end = whole_number("start", first), whole_number("end", last)
     context = row["context"].encode()  # positions count bytes, backslashes before quotation marks included
-    before, target, after = (
-        part.decode().replace('\\"', '"') for part in (context[:start], context[start:end], context[end:])
-    )
+    pieces = [piece.decode() for piece in (context[:start], context[start:end], context[end:])]
     return Instance(
-        before + target + after.rstrip(),
-        len(before),
-        len(before + target),
+        *rejoin(pieces, lambda piece: piece.replace('\\"', '"')),
         id=row["context_id"],
         lemma=row["target"],
         pos=part_of_speech(row["target_pos"]),
