@@ -1,0 +1,1 @@
+"""Finding substitutes: beam search, and the scoring of given candidates."""

@@ -1,0 +1,57 @@
+"""Read how an English target is inflected, and inflect another word the same way."""
+
+import re
+from functools import lru_cache
+
+import lemminflect
+
+from llmsub.instance import Instance, PartOfSpeech
+from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas, split_at_head
+
+# Penn Treebank tags of the forms that differ from the lemma.
+_INFLECTED_TAGS: dict[PartOfSpeech, tuple[str, ...]] = {
+    "noun": ("NNS",),
+    "verb": ("VBZ", "VBG", "VBD", "VBN"),
+    "adjective": ("JJR", "JJS"),
+    "adverb": ("RBR", "RBS"),
+}
+_DEGREE_WORDS = {"JJR": "more", "RBR": "more", "JJS": "most", "RBS": "most"}
+_AFTER_AUXILIARY = re.compile(
+    r"(\b(ha(ve|s|d|ving)|be(en|ing)?|am|is|are|was|were|g[eo]ts?)(n't)?|'ve|'re)\s+"
+    r"((not|n't|never|also|already|just|still|now|often|since|long|all|\w+ly)\s+)*$",
+    re.IGNORECASE,
+)
+_BEFORE_AGENT = re.compile(r"\s+by\b")
+
+
+def inflection_of(instance: Instance, pos: PartOfSpeech) -> str | None:
+    """The tag of the target read as this part of speech, or None for the plain form."""
+    word = split_at_head(instance.target.lower(), pos)[1]
+    lemma = split_at_head(instance.lemma.lower(), pos)[1] if instance.lemma else None
+    if lemma not in lemmas(word, pos):
+        lemma = next(iter(lemmas(word, pos)), word)
+    tags = [tag for tag in _INFLECTED_TAGS[pos] if word in _forms(lemma, pos).get(tag, ())]
+    if "VBN" in tags and _looks_like_participle(instance):
+        return "VBN"
+    return tags[0] if tags and word != lemma else None
+
+
+def inflect(phrase: str, pos: PartOfSpeech, tag: str) -> str:
+    """Inflect a lemma. Anything else, such as a word that is inflected already, comes back unchanged."""
+    if phrase not in lemmas(phrase, pos):
+        return phrase
+    before, head, after = split_at_head(phrase, pos)
+    if forms := _forms(head, pos).get(tag):
+        return before + forms[0] + after
+    return f"{_DEGREE_WORDS[tag]} {phrase}" if tag in _DEGREE_WORDS and head == phrase else phrase
+
+
+@lru_cache(maxsize=1 << 16)
+def _forms(lemma: str, pos: PartOfSpeech) -> dict[str, tuple[str, ...]]:
+    forms = lemminflect.getAllInflections(lemma, UNIVERSAL_TAGS[pos])
+    return {"VBN": forms.get("VBD", ()), **forms}  # a participle is listed only where it differs
+
+
+def _looks_like_participle(instance: Instance) -> bool:
+    before = instance.text[max(instance.start - 60, 0) : instance.start]
+    return bool(_AFTER_AUXILIARY.search(before) or _BEFORE_AGENT.match(instance.text, instance.end))

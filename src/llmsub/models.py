@@ -1,0 +1,70 @@
+"""Load pretrained models and checkpoints, with a plain message where that fails."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedTokenizerBase as Tokenizer
+
+from llmsub.errors import UserError
+from llmsub.manifest import find_file
+
+
+class ModelSource:
+    """A folder or hub name that holds whole weights or a LoRA adapter."""
+
+    def __init__(self, name: str | Path) -> None:
+        # An adapter records where its base lies, and must find it from any working directory.
+        self.name = str(Path(name).resolve() if Path(name).is_dir() else name)
+        with self._explaining_failure():
+            self.is_adapter = find_file(self.name, "adapter_config.json") is not None
+            self._base, self._revision = self.name, None
+            if self.is_adapter:
+                from peft import PeftConfig
+
+                adapter = PeftConfig.from_pretrained(self.name)
+                self._base, self._revision = adapter.base_model_name_or_path, adapter.revision
+            self.config: PreTrainedConfig = AutoConfig.from_pretrained(self._base, revision=self._revision)
+
+    def hub_revision(self) -> str | None:
+        """The commit of a model from the hub, which names the folder that caches its files."""
+        config = None if Path(self.name).is_dir() else find_file(self.name, "config.json")
+        return config.parent.name if config else None
+
+    def limit_length(self, max_length: int) -> int:
+        return min(max_length, getattr(self.config, "max_position_embeddings", max_length))
+
+    def load_tokenizer(self) -> Tokenizer:
+        with self._explaining_failure():
+            has_own = not self.is_adapter or find_file(self.name, "tokenizer_config.json")
+            tokenizer = AutoTokenizer.from_pretrained(self.name if has_own else self._base)
+        # Without its files, a tokenizer loads with special tokens alone.
+        if tokenizer.eos_token_id is None or len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise UserError(f"the model {self.name!r} has no tokenizer with an end token; save one beside it")
+        return tokenizer
+
+    def load_model(self, dtype: torch.dtype, merge_adapter: bool = True) -> PreTrainedModel:
+        """An adapter that is not merged into its base stays trainable."""
+        with self._explaining_failure():
+            model = AutoModelForCausalLM.from_pretrained(
+                self._base, revision=self._revision, config=self.config, dtype=dtype
+            )
+            if not self.is_adapter:
+                return model
+            from peft import PeftModel
+
+            adapted = PeftModel.from_pretrained(model, self.name, is_trainable=True)
+        return adapted.merge_and_unload().requires_grad_() if merge_adapter else adapted
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the hub, JSON, safetensors and tokenizers each raise their own
+            reason = str(error).strip().partition("\n")[0]
+            raise UserError(
+                f"cannot load the model {self.name!r}; give the folder of a finished run, or the name of a"
+                f" causal language model on the Hugging Face hub ({reason})"
+            ) from error

@@ -1,0 +1,43 @@
+"""Refuse a model whose attention would give wrong numbers on a forest."""
+
+import torch
+from transformers import PreTrainedModel
+
+from llmsub.decoding.shared_cache import SharedCache
+from llmsub.errors import UserError
+
+# Mean difference in log-probability that rounding can explain.
+_TOLERANCES = {torch.float32: 5e-4, torch.float16: 0.1, torch.bfloat16: 0.5}
+
+
+def check_forest_support(model: PreTrainedModel, max_length: int) -> None:
+    config = model.config
+    window = getattr(config, "sliding_window", None)
+    if (window and window < max_length) or "local" in getattr(config, "attention_layers", ()):
+        fault = "its attention has a short sliding window"
+    else:
+        fault = _compare_with_plain_sequences(model)
+    if fault:
+        raise UserError(
+            f"{config.name_or_path or 'the model'} ({config.model_type}) cannot run token forests: {fault};"
+            " use a model of the GPT-2 or LLaMA family"
+        )
+
+
+@torch.no_grad()
+def _compare_with_plain_sequences(model: PreTrainedModel) -> str | None:
+    """Grow a branch far along the row from its stem, where ALiBi or a recurrent state would show."""
+    stem, stranger, branch = (5, 6, 7), tuple(range(8, 24)), (5, 6, 7, 9, 8)
+    was_training = model.training
+    model.eval()
+    try:
+        plain = model(input_ids=torch.tensor([branch], device=model.device)).logits[0, -1]
+        cache = SharedCache(model, rows=1)
+        cache.feed([[stem, stranger]])
+        (on_forest,) = cache.feed([[branch]])
+    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+        return f"it takes no tree-shaped attention mask ({str(error).partition(chr(10))[0]})"
+    finally:
+        model.train(was_training)
+    difference = (on_forest - plain.float().log_softmax(-1)).abs().mean()
+    return "its logits there differ from the plain ones" if difference > _TOLERANCES[model.dtype] else None

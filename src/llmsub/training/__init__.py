@@ -1,0 +1,1 @@
+"""Fine-tuning on token forests. `llmsub.training.run.train` is the way in."""

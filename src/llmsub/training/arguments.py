@@ -1,0 +1,96 @@
+"""Turn a recipe into TRL's `SFTConfig`, with defaults that suit the model and the hardware."""
+
+import os
+from typing import Any
+
+import torch
+from trl import SFTConfig
+
+from llmsub.errors import UserError
+from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH
+from llmsub.training.recipe import Recipe
+
+_DEFAULTS = {
+    "num_train_epochs": 2,
+    "warmup_steps": 0.03,
+    "max_length": DEFAULT_MAX_LENGTH,
+    "activation_checkpointing": False,
+    "logging_nan_inf_filter": False,
+    "metric_for_best_model": "p@1",
+}
+# The collator and the loss replace the parts of SFTTrainer that these settings would steer.
+_FIXED = {
+    "dataset_kwargs": {"skip_prepare_dataset": True},
+    "remove_unused_columns": False,
+    "packing": False,
+    "padding_free": False,
+    "completion_only_loss": True,
+    "loss_type": "nll",
+    "label_smoothing_factor": 0.0,
+    "train_sampling_strategy": "random",
+    "auto_find_batch_size": False,
+    "model_init_kwargs": None,
+    "eos_token": None,
+    "chat_template_path": None,
+    "resume_from_checkpoint": None,
+    "save_only_model": False,
+}
+_LARGEST_DEVICE_BATCH = 16
+
+
+def training_arguments(recipe: Recipe, given: dict[str, Any], hidden_size: int) -> SFTConfig:
+    """`given` holds the user's own `SFTConfig` settings, which win over our defaults."""
+    for name, value in _FIXED.items():
+        if given.get(name, value) != value:
+            raise UserError(f"--{name} has no effect on training with token forests; leave it out")
+    for name in (
+        "learning_rate",
+        "num_train_epochs",
+        "per_device_train_batch_size",
+        "gradient_accumulation_steps",
+    ):
+        if not given.get(name, 1) > 0:
+            raise UserError(f"--{name} must be above 0, not {given[name]}")
+    defaults = (
+        _DEFAULTS | _precision(given) | {"learning_rate": _learning_rate(hidden_size, recipe.lora_rank)}
+    )
+    if "gradient_checkpointing" in given:  # the older name of the same setting
+        del defaults["activation_checkpointing"]
+    batch = _split_batch(recipe.global_batch_size, given, int(os.environ.get("WORLD_SIZE", 1)))
+    try:
+        arguments = SFTConfig(recipe.output_dir, **defaults | given | batch | _FIXED)
+    except (TypeError, ValueError) as error:
+        raise UserError(str(error)) from error
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # one process drives one GPU; TRL refuses DataParallel
+    return arguments
+
+
+def _learning_rate(hidden_size: int, lora_rank: int) -> float:
+    """Wider models need smaller steps: a power law from 3e-4 at SmolLM2-135M's width to LLaMA-7B's 2e-5."""
+    for_all_weights = 3e-4 * (576 / hidden_size) ** 1.38
+    return float(f"{min(for_all_weights * (10 if lora_rank else 1), 1e-3):.1e}")
+
+
+def _precision(given: dict[str, Any]) -> dict[str, bool]:
+    on_cpu = given.get("use_cpu", False) or not torch.cuda.is_available()
+    if on_cpu or "bf16" in given or "fp16" in given:
+        return {"use_cpu": on_cpu, "bf16": False, "fp16": False}
+    # Not torch.cuda.is_bf16_supported(), which counts the slow emulation on a V100.
+    has_bf16 = torch.cuda.get_device_capability()[0] >= 8
+    return {"bf16": has_bf16, "fp16": not has_bf16}
+
+
+def _split_batch(global_batch: int, given: dict[str, Any], devices: int) -> dict[str, int]:
+    size, passes = given.get("per_device_train_batch_size"), given.get("gradient_accumulation_steps")
+    if not (size and passes):
+        share = max(global_batch // devices, 1)
+        if passes:
+            size = max(share // passes, 1)
+        size = size or max(size for size in range(1, _LARGEST_DEVICE_BATCH + 1) if share % size == 0)
+        passes = passes or max(share // size, 1)
+        if devices * size * passes != global_batch:
+            raise UserError(
+                f"a global batch of {global_batch} sentences cannot be split into {passes} passes of {size} on"
+                f" {devices} device(s); give --global_batch_size {devices * size * passes} or another multiple"
+            )
+    return {"per_device_train_batch_size": size, "gradient_accumulation_steps": passes}

@@ -1,0 +1,72 @@
+"""What happens between steps: progress, early stopping, and the check that the loss is still a number."""
+
+import logging
+import math
+from typing import Any
+
+from tqdm import tqdm
+from transformers import TrainerCallback, TrainerControl, TrainerState
+from trl import SFTConfig
+
+from llmsub.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+class Progress(TrainerCallback):
+    """A bar with the time left, on standard error; the stock callbacks print to standard output."""
+
+    def on_train_begin(self, args: SFTConfig, state: TrainerState, *_: Any, **__: Any) -> None:
+        self._bar = tqdm(
+            desc="Training",
+            total=state.max_steps,
+            initial=state.global_step,
+            unit="step",
+            smoothing=0,
+            mininterval=1,
+            disable=args.disable_tqdm or not state.is_world_process_zero,
+        )
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        self._bar.update()
+
+    def on_log(self, *_: Any, logs: dict[str, float], **__: Any) -> None:
+        if "loss" in logs:
+            self._bar.set_postfix(loss=f"{logs['loss']:.3f}", refresh=False)
+
+    def on_evaluate(
+        self, args: SFTConfig, state: TrainerState, *_: Any, metrics: dict[str, float], **__: Any
+    ) -> None:
+        with tqdm.external_write_mode():
+            loss, precision = metrics["eval_loss"], metrics["eval_p@1"]
+            log.info("Step %d: validation loss %.3f, P@1 %.1f", state.global_step, loss, precision)
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        self._bar.close()
+
+
+class EarlyStopping(TrainerCallback):
+    """Reads the run's history, so it needs no state of its own to survive an interruption."""
+
+    def __init__(self, patience: int) -> None:
+        self._patience = patience
+
+    def on_evaluate(self, args: SFTConfig, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        control.should_save = True  # these weights may turn out the best
+
+    def on_save(self, args: SFTConfig, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        if self.is_out_of_patience(state):
+            log.info("Stopping early: no better score in the last %d validations", self._patience)
+            control.should_training_stop = True
+
+    def is_out_of_patience(self, state: TrainerState) -> bool:
+        validated = {entry["step"] for entry in state.log_history if "eval_loss" in entry}
+        return 0 < self._patience <= sum(step > (state.best_global_step or 0) for step in validated)
+
+
+def require_finite(loss: float, step: int, learning_rate: float) -> None:
+    if not math.isfinite(loss):
+        raise UserError(
+            f"the loss became {loss} at step {step}; train again with a --learning_rate below"
+            f" {learning_rate:g}, or in a wider precision than fp16"
+        )

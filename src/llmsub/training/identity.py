@@ -1,0 +1,57 @@
+"""What makes two runs the same run: all that decides the weights, and nothing else."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from typing import Any
+
+from trl import SFTConfig
+
+from llmsub.data import TrainingData
+from llmsub.training.recipe import Recipe
+
+# These may change when a run is continued. The data counts by its content and the batch by its global size.
+_INCIDENTAL = (
+    "activation_",
+    "dataloader_",
+    "ddp_",
+    "deepspeed",
+    "disable_tqdm",
+    "gradient_accumulation_steps",
+    "gradient_checkpointing",
+    "hub_",
+    "keep_checkpoints",
+    "local_rank",
+    "log_",
+    "logging_",
+    "output_dir",
+    "per_device_",
+    "project",
+    "push_to_hub",
+    "report_to",
+    "run_name",
+    "save_",
+    "torch_",
+    "use_cpu",
+)
+# Recorded even when not given, so that a changed default cannot change a run halfway.
+_ALWAYS = ("learning_rate", "lr_scheduler_type", "max_length", "num_train_epochs", "seed", "warmup_steps")
+
+
+def run_settings(
+    recipe: Recipe, given: dict[str, Any], arguments: SFTConfig, data: TrainingData
+) -> dict[str, Any]:
+    settings = asdict(recipe) | given | {name: getattr(arguments, name) for name in _ALWAYS}
+    settings["global_batch_size"] = (
+        arguments.per_device_train_batch_size * arguments.gradient_accumulation_steps * arguments.world_size
+    )
+    settings["data"] = _digest(data)
+    kept = {name: value for name, value in sorted(settings.items()) if not name.startswith(_INCIDENTAL)}
+    return json.loads(json.dumps(kept, default=str))  # as it will read back from the manifest
+
+
+def _digest(data: TrainingData) -> str:
+    digest = hashlib.sha256()
+    for each in (*data.train, *data.validation):
+        digest.update(json.dumps([each.text, each.start, each.end, list(each.substitutes.items())]).encode())
+    return f"{len(data.train)}+{len(data.validation)} targets, sha256 {digest.hexdigest()[:16]}"

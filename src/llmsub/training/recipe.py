@@ -1,0 +1,53 @@
+"""The settings that llmsub adds to those of TRL's `SFTConfig`."""
+
+from dataclasses import MISSING, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from llmsub.errors import UserError
+
+
+def _setting(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    model: str = field(metadata={"help": "A causal language model: a folder or a name on the hub."})
+    data: list[str] = field(metadata={"help": "One or more files or names from `llmsub data list`."})
+    output_dir: str = field(metadata={"help": "A new folder, or that of an interrupted run to continue."})
+    template: str = _setting("default", "The wording of prompt and completion.")
+    language: str | None = _setting(None, "The data's language; only English gets lemmas and inflection.")
+    global_batch_size: int = _setting(16, "Sentences a step, over all devices.")
+    dropout: float = _setting(0.0, "Replaces every dropout rate of the model.")
+    lora_rank: int = _setting(0, "Train a LoRA adapter of this rank; 0 trains all weights.")
+    validation_size: int = _setting(500, "Validate on at most this many targets; 0 turns validation off.")
+    patience: int = _setting(3, "Stop after this many validations without a better score; 0 never stops.")
+    keep_checkpoints: bool = _setting(False, "Keep the checkpoint of every validation, also after the run.")
+
+    @classmethod
+    def split_from(cls, settings: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
+        """The recipe, and the settings that remain for `SFTConfig`."""
+        if missing := [
+            f"--{own.name}" for own in fields(cls) if own.default is MISSING and own.name not in settings
+        ]:
+            raise UserError(
+                f"training needs {' and '.join(missing)}, on the command line or in the --config file"
+            )
+        rest = dict(settings)
+        own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
+        if isinstance(own["data"], str | Path):
+            own["data"] = [own["data"]]
+        return cls(**own), rest
+
+    def __post_init__(self) -> None:
+        for name, least in (
+            ("global_batch_size", 1),
+            ("lora_rank", 0),
+            ("validation_size", 0),
+            ("patience", 0),
+        ):
+            if getattr(self, name) < least:
+                raise UserError(f"--{name} must be at least {least}, not {getattr(self, name)}")
+        if not 0 <= self.dropout < 1:
+            raise UserError(f"--dropout must be at least 0 and below 1, not {self.dropout}")

@@ -1,0 +1,147 @@
+"""One training run, from settings to a finished checkpoint."""
+
+import logging
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig
+from transformers import IntervalStrategy, PreTrainedModel
+from transformers.pytorch_utils import Conv1D
+from trl import SFTConfig
+
+from llmsub.cpu_matmul import speed_up_linear_layers
+from llmsub.data import TrainingData, fingerprints, training_data
+from llmsub.manifest import Manifest
+from llmsub.models import ModelSource
+from llmsub.probe import check_forest_support
+from llmsub.prompts import template_named
+from llmsub.prompts.encoder import Encoder
+from llmsub.training.arguments import training_arguments
+from llmsub.training.examples import encode_examples
+from llmsub.training.identity import run_settings
+from llmsub.training.recipe import Recipe
+from llmsub.training.run_folder import RunFolder
+from llmsub.training.trainer import ForestTrainer
+from llmsub.training.validation import Validation
+
+log = logging.getLogger(__name__)
+
+_FEWEST_VALIDATIONS = 5
+
+
+def train(**settings: Any) -> Path:
+    """Fine-tune, or continue to, and return the folder. Takes the settings of `Recipe` and `SFTConfig`."""
+    recipe, given = Recipe.split_from(settings)
+    data = training_data(recipe.data)
+    source = ModelSource(recipe.model)
+    recipe = replace(recipe, model=source.name, language=recipe.language or data.language or "en")
+    arguments = training_arguments(recipe, given, source.config.hidden_size)
+    manifest = _manifest(recipe, source, data, arguments, run_settings(recipe, given, arguments, data))
+    folder = RunFolder(arguments.output_dir, manifest.settings)
+    if folder.is_finished():
+        log.info("%s already holds this run, finished", folder.path)
+        return folder.path
+
+    with folder.claimed():
+        trainer = _trainer(recipe, source, data, arguments, manifest)
+        if checkpoint := folder.last_checkpoint():
+            log.info("Continuing from %s", checkpoint)
+        trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+        if trainer.state.best_model_checkpoint:
+            log.info("Keeping the weights of step %d, the best on validation", trainer.state.best_global_step)
+        trainer.save_model()
+        trainer.save_state()
+        manifest.write(folder.path)
+        if not recipe.keep_checkpoints:
+            folder.remove_checkpoints()
+    return folder.path
+
+
+def _manifest(
+    recipe: Recipe, source: ModelSource, data: TrainingData, arguments: SFTConfig, settings: dict[str, Any]
+) -> Manifest:
+    trained_on = frozenset(mark for instance in data.train for mark in fingerprints(instance))
+    validated_on = frozenset(mark for instance in data.validation for mark in fingerprints(instance))
+    if earlier := Manifest.read(source.name):  # what a model has seen, it has seen
+        trained_on |= earlier.train_fingerprints
+        validated_on |= earlier.validation_fingerprints
+    max_length = source.limit_length(arguments.max_length)
+    return Manifest(
+        template_named(recipe.template), str(recipe.language), max_length, settings, trained_on, validated_on
+    )
+
+
+def _trainer(
+    recipe: Recipe, source: ModelSource, data: TrainingData, arguments: SFTConfig, manifest: Manifest
+) -> ForestTrainer:
+    tokenizer = source.load_tokenizer()
+    encoder = Encoder(tokenizer, manifest.template, manifest.max_length)
+    examples = encode_examples(data.train, encoder)
+    validation = None
+    if data.validation and recipe.validation_size:
+        validation = Validation(data.validation, recipe.validation_size, encoder, manifest.language)
+    batch_size = manifest.settings["global_batch_size"]
+    _schedule_validation(arguments, recipe, math.ceil(len(examples) / batch_size), validation is not None)
+
+    model = _model(recipe, source, manifest.max_length)
+    lora = _lora(recipe.lora_rank, model, source) if recipe.lora_rank and not source.is_adapter else None
+    trainer = ForestTrainer(
+        model,
+        arguments,
+        examples,
+        validation,
+        manifest,
+        recipe.patience,
+        processing_class=tokenizer,
+        peft_config=lora,
+    )
+    log.info(
+        "Training on %d targets in %d sentences, %d sentences a step, learning rate %g, on %s",
+        len(data.train),
+        len(examples),
+        trainer.get_total_train_batch_size(arguments),
+        arguments.learning_rate,
+        arguments.device,
+    )
+    return trainer
+
+
+def _schedule_validation(
+    arguments: SFTConfig, recipe: Recipe, steps_an_epoch: int, can_validate: bool
+) -> None:
+    """Unless told otherwise, validate every epoch, and more often in a short run."""
+    steps = arguments.max_steps if arguments.max_steps > 0 else steps_an_epoch * arguments.num_train_epochs
+    if not can_validate:
+        arguments.eval_strategy = IntervalStrategy.NO
+    elif arguments.eval_strategy == IntervalStrategy.NO:
+        arguments.eval_strategy = IntervalStrategy.STEPS
+        arguments.eval_steps = arguments.eval_steps or min(
+            steps_an_epoch, math.ceil(steps / _FEWEST_VALIDATIONS)
+        )
+    arguments.load_best_model_at_end = can_validate
+    if not recipe.keep_checkpoints:
+        arguments.save_total_limit = arguments.save_total_limit or 2
+
+
+def _model(recipe: Recipe, source: ModelSource, max_length: int) -> PreTrainedModel:
+    for name, value in source.config.to_dict().items():
+        if name.endswith(("dropout", "pdrop")) and isinstance(value, float | int):
+            setattr(source.config, name, recipe.dropout)
+    model = source.load_model(torch.float32, merge_adapter=not recipe.lora_rank)
+    speed_up_linear_layers(model)
+    check_forest_support(model, max_length)
+    return model
+
+
+def _lora(rank: int, model: PreTrainedModel, source: ModelSource) -> LoraConfig:
+    return LoraConfig(
+        task_type="CAUSAL_LM",
+        r=rank,
+        lora_alpha=2 * rank,
+        target_modules="all-linear",
+        fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in model.modules()),
+        revision=source.hub_revision(),
+    )

@@ -1,0 +1,75 @@
+"""A run's output folder: continue what it holds, and never overwrite another run."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from llmsub.errors import UserError
+from llmsub.manifest import MANIFEST_FILE, Manifest
+
+_CLAIM_FILE = ".llmsub-run"
+_LOG_SUFFIXES = {".log", ".out", ".err"}
+
+
+class RunFolder:
+    def __init__(self, path: str | Path, settings: dict[str, Any]) -> None:
+        self.path = Path(path)
+        self._settings = settings
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Make sure that the folder is this run's, and keep other processes out meanwhile."""
+        self._require_same_run()
+        self.path.mkdir(parents=True, exist_ok=True)
+        (self.path / _CLAIM_FILE).touch()
+        try:
+            lock = FileLock(self.path / f"{_CLAIM_FILE}.lock").acquire(timeout=0)
+        except Timeout:
+            raise UserError(f"another process is training in {self.path}; wait for it, or stop it") from None
+        with lock:
+            self.remove_checkpoints(only_incomplete=True)
+            yield
+
+    def is_finished(self) -> bool:
+        """Whether this very run has already ended here."""
+        self._require_same_run()
+        return (self.path / MANIFEST_FILE).exists()
+
+    def last_checkpoint(self) -> Path | None:
+        complete = [folder for folder in self._checkpoints() if (folder / MANIFEST_FILE).exists()]
+        return complete[-1] if complete else None
+
+    def remove_checkpoints(self, only_incomplete: bool = False) -> None:
+        for folder in self._checkpoints():
+            if not (only_incomplete and (folder / MANIFEST_FILE).exists()):
+                shutil.rmtree(folder)
+
+    def _checkpoints(self) -> list[Path]:
+        folders = [path for path in self.path.glob("*") if re.fullmatch(r"checkpoint-\d+", path.name)]
+        return sorted(folders, key=lambda folder: int(folder.name.partition("-")[2]))
+
+    def _require_same_run(self) -> None:
+        saved = self.path if (self.path / MANIFEST_FILE).exists() else self.last_checkpoint()
+        if saved and (manifest := Manifest.read(saved)):
+            differences = [
+                f"{name} was {manifest.settings.get(name, 'not given')}, is {self._settings.get(name, 'not given')}"
+                for name in sorted(manifest.settings | self._settings)
+                if manifest.settings.get(name) != self._settings.get(name)
+            ]
+            if differences:
+                raise UserError(
+                    f"{self.path} holds a different run ({'; '.join(differences)});"
+                    " choose another --output_dir, or delete that folder"
+                )
+        elif not (self.path / _CLAIM_FILE).exists():
+            strangers = [path.name for path in self.path.glob("*") if path.suffix not in _LOG_SUFFIXES]
+            if strangers:
+                raise UserError(
+                    f"{self.path} is not empty and holds no run of llmsub (it has {min(strangers)});"
+                    " choose a new --output_dir"
+                )
