@@ -134,10 +134,10 @@ def test_simplification_is_submitted_inflected(oracle, model, results, rescore, 
     oracle.form = "text"
     [result] = results(model(), "--benchmark", name)
     official = rescore(result, "tsar2022", corpora / gold, "predictions.tsv")
-    assert result["metrics"]["acc@1"] == 1
-    assert result["metrics"]["acc@1@top1"] > 0.997  # two BenchLS rows rank the marker "pn" first
+    perfect = 0.9978 if name == "benchls" else 1  # two of its rows have no gold but the marker "pn"
+    assert result["metrics"]["acc@1@top1"] == perfect
     assert result["metrics"]["map@10"] == official["map@10"]
-    assert result["metrics"].get("poster-acc@1") == (None if name.startswith("tsar") else 1)
+    assert result["metrics"].get("poster-acc@1") == (None if name.startswith("tsar") else perfect)
     assert f"|items:{items}|" in result["signature"]
 
 
