@@ -1,10 +1,14 @@
 """Fixtures that the whole suite shares."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models only lose by threads
+os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -55,3 +59,34 @@ def command(capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def pretrained(tmp_path_factory):
+    """`pretrained(family)` is the folder of a tiny random model with its tokenizer."""
+    import tiny
+
+    return cache(lambda family: tiny.save_pretrained(family, tmp_path_factory.mktemp(family)))
+
+
+@pytest.fixture(scope="session")
+def tiny_data(tmp_path_factory):
+    import tiny
+
+    return tiny.write_data(tmp_path_factory.mktemp("data") / "tiny.jsonl")
+
+
+@pytest.fixture(scope="session")
+def overfitted(pretrained, tiny_data, tmp_path_factory):
+    """`overfitted(family)` is a checkpoint that knows the training part of `tiny_data` by heart."""
+    from llmsub.training.run import train
+
+    settings = {"data": tiny_data, "max_steps": 150, "learning_rate": 1e-2, "validation_size": 0}
+    return cache(
+        lambda family: train(model=pretrained(family), output_dir=tmp_path_factory.mktemp("run"), **settings)
+    )
+
+
+@pytest.fixture(scope="session")
+def checkpoint(overfitted):
+    return overfitted("llama")

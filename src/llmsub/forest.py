@@ -13,7 +13,7 @@ import torch
 Tokens = tuple[int, ...]
 
 ROOT = -1
-ROW_TOKENS = 512
+ROW_TOKENS = 384
 """Attention is quadratic in the row, so more tokens than this are spread over several rows."""
 
 

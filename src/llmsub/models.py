@@ -12,6 +12,14 @@ from llmsub.errors import UserError
 from llmsub.manifest import find_file
 
 
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or else a GPU if there is one."""
+    try:
+        return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (AssertionError, RuntimeError) as error:
+        raise UserError(f"there is no device {name!r} here; give cpu, or cuda for a GPU") from error
+
+
 class ModelSource:
     """A folder or hub name that holds whole weights or a LoRA adapter."""
 

@@ -17,7 +17,7 @@ from llmsub.forest import Tokens
 from llmsub.instance import Instance, PartOfSpeech, locate
 from llmsub.lexicon import TargetWord
 from llmsub.manifest import Manifest
-from llmsub.models import ModelSource
+from llmsub.models import ModelSource, choose_device
 from llmsub.probe import check_forest_support
 from llmsub.prompts import DEFAULT_TEMPLATE
 from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH, MAX_SUBSTITUTE_TOKENS, Encoder
@@ -59,7 +59,7 @@ class Substituter:
         device: str | None = None,
     ) -> Self:
         """Load the output of `llmsub train`, or any causal model as it is, from a folder or the hub."""
-        place = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        place = choose_device(device)
         source = ModelSource(checkpoint)
         manifest = Manifest.read(checkpoint)
         tokenizer = source.load_tokenizer()
@@ -109,7 +109,7 @@ class Substituter:
             ]
 
     def rank_many(self, tasks: Iterable[tuple[Instance, Sequence[str]]]) -> Iterator[list[Substitute]]:
-        """Sort each instance's own candidates, best first. A candidate comes back unchanged as the `lemma`."""
+        """Sort each instance's own candidates, best first. Each comes back unchanged as the `lemma`."""
         tasks, again = tee(tasks)
         pairs = (pair for instance, candidates in tasks for pair in self.encoder.pairs(instance, candidates))
         scores = score_completions(self.model, pairs, self._budget())

@@ -36,7 +36,7 @@ class Continuations:
 
 
 class Beam:
-    """`identify` names the word that tokens spell, the same for all its variants, or rejects them with None."""
+    """`identify` names the word that tokens spell, alike for all its variants, or gives None to reject it."""
 
     def __init__(self, identify: Callable[[Tokens], str | None], k: int, width: int, max_tokens: int) -> None:
         self.known: dict[Tokens, Continuations] = {}

@@ -51,6 +51,8 @@ def training_arguments(recipe: Recipe, given: dict[str, Any], hidden_size: int) 
     ):
         if not given.get(name, 1) > 0:
             raise UserError(f"--{name} must be above 0, not {given[name]}")
+    if given.get("metric_for_best_model", "loss").removeprefix("eval_") not in ("p@1", "loss"):
+        raise UserError("--metric_for_best_model must be p@1 or loss")
     defaults = (
         _DEFAULTS | _precision(given) | {"learning_rate": _learning_rate(hidden_size, recipe.lora_rank)}
     )
@@ -58,7 +60,7 @@ def training_arguments(recipe: Recipe, given: dict[str, Any], hidden_size: int) 
         del defaults["activation_checkpointing"]
     batch = _split_batch(recipe.global_batch_size, given, int(os.environ.get("WORLD_SIZE", 1)))
     try:
-        arguments = SFTConfig(recipe.output_dir, **defaults | given | batch | _FIXED)
+        arguments = SFTConfig(str(recipe.output_dir), **defaults | given | batch | _FIXED)
     except (TypeError, ValueError) as error:
         raise UserError(str(error)) from error
     arguments._n_gpu = min(arguments.n_gpu, 1)  # one process drives one GPU; TRL refuses DataParallel

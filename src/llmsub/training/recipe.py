@@ -36,8 +36,8 @@ class Recipe:
             )
         rest = dict(settings)
         own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
-        if isinstance(own["data"], str | Path):
-            own["data"] = [own["data"]]
+        sources = [own["data"]] if isinstance(own["data"], str | Path) else own["data"]
+        own["data"] = list(map(str, sources))
         return cls(**own), rest
 
     def __post_init__(self) -> None:

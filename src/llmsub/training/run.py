@@ -13,7 +13,8 @@ from transformers.pytorch_utils import Conv1D
 from trl import SFTConfig
 
 from llmsub.cpu_matmul import speed_up_linear_layers
-from llmsub.data import TrainingData, fingerprints, training_data
+from llmsub.data import TrainingData, training_data
+from llmsub.data.overlap import fingerprints_of_all
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource
 from llmsub.probe import check_forest_support
@@ -63,8 +64,8 @@ def train(**settings: Any) -> Path:
 def _manifest(
     recipe: Recipe, source: ModelSource, data: TrainingData, arguments: SFTConfig, settings: dict[str, Any]
 ) -> Manifest:
-    trained_on = frozenset(mark for instance in data.train for mark in fingerprints(instance))
-    validated_on = frozenset(mark for instance in data.validation for mark in fingerprints(instance))
+    trained_on = frozenset(fingerprints_of_all(data.train))
+    validated_on = frozenset(fingerprints_of_all(data.validation))
     if earlier := Manifest.read(source.name):  # what a model has seen, it has seen
         trained_on |= earlier.train_fingerprints
         validated_on |= earlier.validation_fingerprints

@@ -64,8 +64,9 @@ class ForestTrainer(SFTTrainer):
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         assert self._validation is not None
         self.model.eval()
-        scores = self._validation(self.model)
-        metrics = {f"eval_{name}": score for name, score in scores.items()}
+        loss = self._validation.loss(self.model)
+        require_finite(loss, self.state.global_step, self.args.learning_rate)
+        metrics = {"eval_loss": loss, "eval_p@1": self._validation.precision(self.model)}
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

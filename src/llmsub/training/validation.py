@@ -26,18 +26,19 @@ class Validation:
         self._language = language
 
     @torch.no_grad()
-    def __call__(self, model: torch.nn.Module) -> dict[str, float]:
-        """The loss a target, and P@1: the percentage of targets whose first suggestion is a gold one."""
-        loss = sum(
+    def loss(self, model: torch.nn.Module) -> float:
+        total = sum(
             summed_loss(model, collate(self._examples[first : first + _EXAMPLES_A_PASS])).item()
             for first in range(0, len(self._examples), _EXAMPLES_A_PASS)
         )
+        return total / len(self._instances)
+
+    def precision(self, model: torch.nn.Module) -> float:
+        """P@1: the percentage of targets whose first suggestion is a gold one."""
         suggestions = Substituter(model, self._encoder, self._language).suggest_many(self._instances, k=1)
         hits = sum(
-            not {best.text.casefold(), best.lemma.casefold()}.isdisjoint(
-                map(str.casefold, instance.substitutes)
-            )
+            not {best.text.casefold(), best.lemma.casefold()}.isdisjoint(map(str.casefold, instance.substitutes))
             for instance, found in zip(self._instances, suggestions, strict=True)
             for best in found
         )
-        return {"loss": loss / len(self._instances), "p@1": 100 * hits / len(self._instances)}
+        return 100 * hits / len(self._instances)

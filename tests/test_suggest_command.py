@@ -1,0 +1,64 @@
+"""`llmsub suggest`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def suggest(command, checkpoint):
+    return lambda *arguments: command("llmsub", "suggest", "--model", checkpoint, *arguments)
+
+
+def test_a_marked_target_gets_a_table(suggest):
+    status, output, _ = suggest("Let me *begin* again.", "-k", 2)
+    assert status == 0
+    assert [line.split()[0] for line in output.splitlines()[2:]] == ["start", "commence"]
+
+
+def test_each_mark_is_a_target_and_other_asterisks_stay_text(suggest):
+    _, output, _ = suggest("A bank by 2 * 3 or 4*5, the *bank* that *gave up*.", "--json", "-k", 3)
+
+    records = list(map(json.loads, output.splitlines()))
+    assert {record["text"] for record in records} == {"A bank by 2 * 3 or 4*5, the bank that gave up."}
+    assert [(record["start"], record["target"]) for record in records] == [(28, "bank"), (38, "gave up")]
+    assert [list(substitute) for substitute in records[0]["substitutes"]] == [["text", "lemma", "score"]] * 3
+
+
+def test_a_files_good_rows_are_answered_and_its_bad_ones_reported(suggest, tmp_path):
+    table = tmp_path / "rows.csv"
+    table.write_text(
+        "sentence,target\nLet me begin again.,begin\nNot here.,there\nPlease shut the door.,shut\n"
+    )
+
+    status, output, errors = suggest("--input", table, "-k", 1)
+
+    assert [line.split("\t")[:2] for line in output.splitlines()] == [["2", "begin"], ["4", "shut"]]
+    assert status == 2
+    assert "rows.csv:3" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["Let me begin."], "marks no target"),
+        (["Let me begin.", "--target", "end"], "'end' is not a word of the text"),
+        (["a cat, a dog", "--target", "a"], "occurs 2 times; give its start, one of 0, 7"),
+        (["--input", "absent.jsonl"], "absent.jsonl"),
+        (["Let me *begin*.", "--model", "no/such-model"], "cannot load the model 'no/such-model'"),
+        (["Let me *begin*.", "--device", "tpu9"], "tpu9"),
+        ([], "give either a text"),
+    ],
+)
+def test_a_mistake_gives_one_message(suggest, arguments, message):
+    status, output, errors = suggest(*arguments)
+    assert (status, output) == (2, "")
+    assert message in errors
+    assert errors.count("\n") == 1
+
+
+def test_the_commands_start_without_torch():
+    check = "import sys, llmsub.cli.main, llmsub_eval.cli; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -1,0 +1,70 @@
+"""`llmsub train`: flags, recipe files and mistakes."""
+
+import pytest
+
+from llmsub.manifest import Manifest
+
+
+@pytest.fixture
+def train(command, pretrained, tiny_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    usual = ["--model", pretrained("gpt2"), "--data", tiny_data, "--output_dir", "run"]
+    return lambda *flags: command("llmsub", "train", *usual, *flags)
+
+
+def test_three_flags_suffice_and_only_the_result_is_on_standard_output(train):
+    status, output, errors = train()
+    assert (status, output) == (0, "run\n")
+    assert "P@1" in errors
+    assert "Training: 100%" in errors
+
+
+def test_flags_win_over_the_recipe_file(train, tmp_path):
+    recipe = "\ufefflearning_rate: 1e-4\r\nmax_steps: 9\r\nseed: 3\r\nbf16: false\r\nvalidation_size: 0\r\n"
+    (tmp_path / "recipe.yaml").write_text(recipe, encoding="utf-8")
+
+    train("--config", "recipe.yaml", "--max_steps=1")
+
+    settings = Manifest.read("run").settings
+    assert (settings["learning_rate"], settings["max_steps"], settings["seed"]) == (1e-4, 1, 3)
+
+
+def test_batch_size_and_accumulation_together_override_the_global_batch(train):
+    _, _, errors = train(
+        "--per_device_train_batch_size", 3, "--gradient_accumulation_steps", 2, "--max_steps", 1
+    )
+    assert "6 sentences a step" in errors
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--model", "no/such-model"], "cannot load the model 'no/such-model'"),
+        (["--data", "absent.jsonl"], "absent.jsonl is neither a file"),
+        (["--data", "empty.jsonl"], "empty.jsonl holds no instances"),
+        (["--config", "absent.yaml"], "absent.yaml"),
+        (
+            ["--config", "typo.yaml"],
+            "typo.yaml: there is no setting 'learnin_rate'; did you mean --learning_rate",
+        ),
+        (["--max_steps", "many"], "invalid int value: 'many'"),
+        (["--template", "other"], "no template 'other'"),
+        (["--packing"], "--packing has no effect"),
+        (["--metric_for_best_model", "bleu"], "p@1 or loss"),
+        (["--per_device_train_batch_size", 5], "give --global_batch_size 15"),
+        (["--learning_rate", "1e30", "--max_steps", 9], "--learning_rate below 1e+30"),
+        (
+            ["--learning_rate", "1e30", "--max_steps", 9, "--validation_size", 0],
+            "the loss became nan at step",
+        ),
+    ],
+)
+def test_a_mistake_gives_one_message_and_no_model(train, tmp_path, flags, message):
+    (tmp_path / "empty.jsonl").touch()
+    (tmp_path / "typo.yaml").write_text("learnin_rate: 1")
+
+    status, output, errors = train(*flags)
+
+    assert (status, output) == (2, "")
+    assert message in errors.splitlines()[-1]
+    assert not (tmp_path / "run" / "llmsub.json").exists()

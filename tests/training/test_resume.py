@@ -1,0 +1,96 @@
+"""An interrupted run continues, and no other run's folder is touched."""
+
+import pytest
+import torch
+from filelock import FileLock
+
+from llmsub import UserError
+from llmsub.training.trainer import ForestTrainer
+from tiny import ROWS, weights_of, write_data
+
+
+@pytest.fixture
+def interrupt(run):
+    """Start a run and press Ctrl-C as it enters a method of the trainer with `step` steps done."""
+
+    def interrupt(step, method="training_step", **settings):
+        original = getattr(ForestTrainer, method)
+
+        def interrupted(trainer, *arguments, **options):
+            if trainer.state.global_step == step:
+                raise KeyboardInterrupt
+            return original(trainer, *arguments, **options)
+
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(ForestTrainer, method, interrupted)
+            run(**settings)
+
+    return interrupt
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("step", "method", "settings"),
+    [
+        (5, "training_step", {}),
+        (5, "training_step", {"family": "gpt2", "dropout": 0.2}),
+        (5, "training_step", {"lora_rank": 2}),
+        (5, "training_step", {"validation_size": 5, "eval_steps": 2, "metric_for_best_model": "loss"}),
+        (6, "_save_rng_state", {}),  # leaves a half-written checkpoint
+        (7, "_finalize_training", {"lr_scheduler_type": "constant"}),
+    ],
+)
+def test_the_same_command_ends_with_the_uninterrupted_weights(
+    run, interrupt, monkeypatch, step, method, settings
+):
+    settings |= {"max_steps": 7, "save_steps": 2}
+    expected = weights_of(run("uninterrupted", **settings))
+    interrupt(step, method, **settings)
+    steps = []
+    monkeypatch.setattr(ForestTrainer, "floating_point_ops", lambda *_: steps.append(1) or 0)
+
+    folder = run(**settings)
+
+    torch.testing.assert_close(weights_of(folder), expected, atol=0, rtol=0)
+    assert len(steps) == (0 if step == 7 else 3)
+    assert not list(folder.glob("checkpoint-*"))
+
+
+def test_a_finished_run_is_left_as_it_is(run):
+    before = contents(run())
+    assert contents(run(logging_steps=1)) == before
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_different_run_is_refused_with_the_difference(run, interrupt, tmp_path, finished):
+    data = write_data(tmp_path / "data.jsonl")
+    run(data=data) if finished else interrupt(3, data=data, save_steps=2)
+    before = contents(tmp_path / "run")
+
+    with pytest.raises(UserError, match=r"different run \(learning_rate was 0.001, is 0.5\)"):
+        run(data=data, learning_rate=0.5)
+    with pytest.raises(UserError, match=r"different run \(data was"):
+        run(data=write_data(data, ROWS[1:]))
+
+    assert contents(tmp_path / "run") == before
+
+
+def test_a_folder_with_other_files_is_refused(run, tmp_path):
+    (tmp_path / "run" / "checkpoint-5").mkdir(parents=True)
+    with pytest.raises(UserError, match="holds no run of llmsub"):
+        run()
+    assert [path.name for path in (tmp_path / "run").iterdir()] == ["checkpoint-5"]
+
+
+def test_a_run_that_saved_nothing_may_be_started_anew(run, interrupt):
+    interrupt(1)
+    assert (run(learning_rate=1e-4) / "llmsub.json").exists()
+
+
+def test_two_processes_cannot_share_a_folder(run, interrupt, tmp_path):
+    interrupt(1)
+    with FileLock(tmp_path / "run" / ".llmsub-run.lock"), pytest.raises(UserError, match="another process"):
+        run()
