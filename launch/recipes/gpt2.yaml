@@ -1,0 +1,9 @@
+# GPT-2, 124M parameters.
+model: openai-community/gpt2
+data: ls14
+output_dir: runs/gpt2
+deepspeed: zero1
+global_batch_size: 32
+per_device_train_batch_size: 4
+save_steps: 500
+hardware: {gpu: v100-32, nodes: 1, gpus_per_node: 1}

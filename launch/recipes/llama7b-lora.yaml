@@ -1,0 +1,10 @@
+# LLaMA-7B with a LoRA adapter, on one node.
+model: huggyllama/llama-7b
+data: ls14
+output_dir: runs/llama7b-lora
+lora_rank: 16
+deepspeed: zero3
+global_batch_size: 32
+per_device_train_batch_size: 2
+save_steps: 200
+hardware: {gpu: v100-32, nodes: 1, gpus_per_node: 4}
