@@ -1,11 +1,14 @@
 """Entry point of `llmsub`."""
 
-from llmsub.cli import data, suggest, train
+from llmsub.cli import data, fetch, merge, plan, suggest, train
 from llmsub.cli.shell import new_app, run_app
 
 app = new_app("Fine-tune causal language models to suggest substitutes for a word in context.")
 app.command()(suggest.suggest)
 app.command(context_settings=train.PASS_FLAGS_ON, epilog=train.describe_settings())(train.train)
+app.command(context_settings=train.PASS_FLAGS_ON)(plan.plan)
+app.command(context_settings=train.PASS_FLAGS_ON)(fetch.fetch)
+app.command()(merge.merge)
 app.add_typer(data.app, name="data")
 
 

@@ -1,0 +1,68 @@
+"""A run as training would set it up on other hardware, checked by training's own code."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from trl import SFTConfig
+
+from llmsub.data import TrainingData, training_data
+from llmsub.models import ModelSource
+from llmsub.planning.hardware import Card, Hardware
+from llmsub.training.arguments import check_settings, split_batch, training_arguments, uses_bf16
+from llmsub.training.identity import run_settings
+from llmsub.training.recipe import Recipe
+from llmsub.training.run_folder import RunFolder
+from llmsub.training.zero import zero_config
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    data: TrainingData
+    source: ModelSource
+    hardware: Hardware
+    arguments: SFTConfig
+    """Those of one process that makes the passes of all ranks, which gives the same batches."""
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], hardware: Hardware) -> Self:
+        recipe, given = Recipe.split_from(settings)
+        check_settings(given)
+        if given.get("use_cpu"):
+            hardware = replace(hardware, card=None)
+        batch = split_batch(recipe.global_batch_size, given, hardware.ranks)
+        batch["gradient_accumulation_steps"] *= hardware.ranks
+        zero = zero_config(given.get("deepspeed"))
+        source = ModelSource(recipe.model)
+        data = training_data(recipe.data)
+        recipe = replace(recipe, model=source.name, language=recipe.language or data.language or "en")
+
+        # Planning happens on a login node, so nothing may look for a GPU or start DeepSpeed.
+        here = {"use_cpu": True, "tf32": None, "deepspeed": None}
+        arguments = training_arguments(
+            recipe, given | batch | _precision(given, hardware.card) | here, source.config.hidden_size
+        )
+        arguments.deepspeed = zero
+        if RunFolder(recipe.output_dir, run_settings(recipe, given, arguments, data)).is_finished():
+            log.info("%s already holds this run, finished", recipe.output_dir)
+        return cls(recipe, data, source, hardware, arguments)
+
+    @property
+    def device_batch(self) -> int:
+        return self.arguments.per_device_train_batch_size
+
+    @property
+    def global_batch(self) -> int:
+        return self.device_batch * self.arguments.gradient_accumulation_steps
+
+
+def _precision(given: dict[str, Any], card: Card | None) -> dict[str, bool]:
+    if card is None:
+        return {}
+    has_bf16 = uses_bf16(card.capability)
+    if given.get("bf16") and not has_bf16:
+        log.warning("A %s only emulates bf16, slowly; leave out --bf16", card.name)
+    return {} if "bf16" in given or "fp16" in given else {"bf16": has_bf16, "fp16": not has_bf16}
