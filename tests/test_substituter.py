@@ -96,4 +96,4 @@ SMALL = {"vocab_size": 32, "hidden_size": 32, "num_hidden_layers": 2, "num_atten
 )
 def test_attention_that_cannot_take_a_forest_is_refused_by_name(config):
     with pytest.raises(UserError, match=rf"\({config.model_type}\) cannot run token forests"):
-        check_forest_support(AutoModelForCausalLM.from_config(config), max_length=256)
+        check_forest_support(AutoModelForCausalLM.from_config(config), 256, torch.float32)

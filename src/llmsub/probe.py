@@ -10,13 +10,13 @@ from llmsub.errors import UserError
 _TOLERANCES = {torch.float32: 5e-4, torch.float16: 0.1, torch.bfloat16: 0.5}
 
 
-def check_forest_support(model: PreTrainedModel, max_length: int) -> None:
+def check_forest_support(model: PreTrainedModel, max_length: int, precision: torch.dtype) -> None:
     config = model.config
     window = getattr(config, "sliding_window", None)
     if (window and window < max_length) or "local" in getattr(config, "attention_layers", ()):
         fault = "its attention has a short sliding window"
     else:
-        fault = _compare_with_plain_sequences(model)
+        fault = _compare_with_plain_sequences(model, _TOLERANCES[precision])
     if fault:
         raise UserError(
             f"{config.name_or_path or 'the model'} ({config.model_type}) cannot run token forests: {fault};"
@@ -25,7 +25,7 @@ def check_forest_support(model: PreTrainedModel, max_length: int) -> None:
 
 
 @torch.no_grad()
-def _compare_with_plain_sequences(model: PreTrainedModel) -> str | None:
+def _compare_with_plain_sequences(model: PreTrainedModel, tolerance: float) -> str | None:
     """Grow a branch far along the row from its stem, where ALiBi or a recurrent state would show."""
     stem, stranger, branch = (5, 6, 7), tuple(range(8, 24)), (5, 6, 7, 9, 8)
     was_training = model.training
@@ -40,4 +40,4 @@ def _compare_with_plain_sequences(model: PreTrainedModel) -> str | None:
     finally:
         model.train(was_training)
     difference = (on_forest - plain.float().log_softmax(-1)).abs().mean()
-    return "its logits there differ from the plain ones" if difference > _TOLERANCES[model.dtype] else None
+    return "its logits there differ from the plain ones" if difference > tolerance else None

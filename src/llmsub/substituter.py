@@ -71,7 +71,7 @@ class Substituter:
             other_end_tokens = encoder.punctuation_tokens()  # it never learnt to close with the end token
         model = source.load_model(torch.float16 if place.type == "cuda" else torch.float32).to(place).eval()
         speed_up_linear_layers(model)
-        check_forest_support(model, encoder.max_length)
+        check_forest_support(model, encoder.max_length, model.dtype)
         language = language or (manifest.language if manifest else "en")
         return cls(model, encoder, language, beam_width, token_budget, other_end_tokens)
 

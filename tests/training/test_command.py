@@ -49,9 +49,10 @@ def test_batch_size_and_accumulation_together_override_the_global_batch(train):
         ),
         (["--max_steps", "many"], "invalid int value: 'many'"),
         (["--template", "other"], "no template 'other'"),
+        (["--deepspeed", "zero4"], "zero3, zero3_offload or none"),
         (["--packing"], "--packing has no effect"),
         (["--metric_for_best_model", "bleu"], "p@1 or loss"),
-        (["--per_device_train_batch_size", 5], "give --global_batch_size 15"),
+        (["--gradient_accumulation_steps", 5], "a --global_batch_size that 5 divides"),
         (["--learning_rate", "1e30", "--max_steps", 9], "--learning_rate below 1e+30"),
         (
             ["--learning_rate", "1e30", "--max_steps", 9, "--validation_size", 0],

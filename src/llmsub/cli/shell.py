@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
@@ -29,16 +30,22 @@ def new_app(description: str) -> typer.Typer:
 
 def run_app(app: typer.Typer, arguments: Sequence[str] | None = None) -> None:
     """Run a command; a user's mistake ends it with one message and exit status 2."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     for package in ("llmsub", "llmsub_eval"):
         logger = logging.getLogger(package)
         logger.handlers = [logging.StreamHandler()]
-        logger.setLevel(logging.INFO)
+        logger.setLevel(logging.INFO if is_first_rank() else logging.WARNING)
         logger.propagate = False
     try:
         app(arguments)
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def is_first_rank() -> bool:
+    """In a distributed run, one process speaks for all."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 def print_json(record: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from llmsub.cli.shell import JsonFlag, print_json
+from llmsub.cli.shell import JsonFlag, is_first_rank, print_json
 from llmsub.training.recipe import Recipe
 
 PASS_FLAGS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -18,9 +18,16 @@ def train(
     json: JsonFlag = False,
 ) -> None:
     """Fine-tune a model. The same command again continues an interrupted run."""
-    from llmsub.training import flags, run
+    from llmsub.training import flags, ranks, run
 
-    folder = run.train(**flags.read_settings(context.args, config))
+    try:
+        folder = run.train(**flags.read_settings(context.args, config))
+    except SystemExit:  # all ranks have stopped on request
+        ranks.part_ways()
+        raise
+    ranks.part_ways()
+    if not is_first_rank():
+        return
     if json:
         print_json({"checkpoint": str(folder)})
     else:

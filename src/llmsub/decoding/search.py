@@ -48,7 +48,7 @@ class Search:
                 else:
                     yield beam.best
 
-    @torch.inference_mode()
+    @torch.no_grad()  # not inference_mode, which would spoil the weights that ZeRO-3 gathers meanwhile
     def _finish(self, beams: list[Beam], prompts: list[Tokens], width: int, allowance: int) -> None:
         rows = split_into_rows(prompts, allowance)
         cache = SharedCache(self.model, len(rows))

@@ -9,6 +9,7 @@ from trl import SFTConfig
 from llmsub.errors import UserError
 from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH
 from llmsub.training.recipe import Recipe
+from llmsub.training.zero import start_deepspeed, zero_config
 
 _DEFAULTS = {
     "num_train_epochs": 2,
@@ -17,8 +18,10 @@ _DEFAULTS = {
     "activation_checkpointing": False,
     "logging_nan_inf_filter": False,
     "metric_for_best_model": "p@1",
+    "ddp_find_unused_parameters": False,
+    "ddp_timeout": 3600,  # ranks wait while one of them saves or converts a 90 GB checkpoint
 }
-# The collator and the loss replace the parts of SFTTrainer that these settings would steer.
+# The collator, the loss and the run folder replace the parts of SFTTrainer that these would steer.
 _FIXED = {
     "dataset_kwargs": {"skip_prepare_dataset": True},
     "remove_unused_columns": False,
@@ -34,37 +37,56 @@ _FIXED = {
     "chat_template_path": None,
     "resume_from_checkpoint": None,
     "save_only_model": False,
+    "load_best_model_at_end": False,
 }
+_POSITIVE = (
+    "learning_rate",
+    "num_train_epochs",
+    "per_device_train_batch_size",
+    "gradient_accumulation_steps",
+)
 _LARGEST_DEVICE_BATCH = 16
 
 
 def training_arguments(recipe: Recipe, given: dict[str, Any], hidden_size: int) -> SFTConfig:
     """`given` holds the user's own `SFTConfig` settings, which win over our defaults."""
-    for name, value in _FIXED.items():
-        if given.get(name, value) != value:
-            raise UserError(f"--{name} has no effect on training with token forests; leave it out")
-    for name in (
-        "learning_rate",
-        "num_train_epochs",
-        "per_device_train_batch_size",
-        "gradient_accumulation_steps",
-    ):
-        if not given.get(name, 1) > 0:
-            raise UserError(f"--{name} must be above 0, not {given[name]}")
-    if given.get("metric_for_best_model", "loss").removeprefix("eval_") not in ("p@1", "loss"):
-        raise UserError("--metric_for_best_model must be p@1 or loss")
-    defaults = (
+    check_settings(given)
+    settings = (
         _DEFAULTS | _precision(given) | {"learning_rate": _learning_rate(hidden_size, recipe.lora_rank)}
     )
-    if "gradient_checkpointing" in given:  # the older name of the same setting
-        del defaults["activation_checkpointing"]
-    batch = _split_batch(recipe.global_batch_size, given, int(os.environ.get("WORLD_SIZE", 1)))
+    settings |= given | _FIXED | {"deepspeed": zero_config(given.get("deepspeed"))}
+    settings |= split_batch(recipe.global_batch_size, given, int(os.environ.get("WORLD_SIZE", 1)))
+    settings["activation_checkpointing"] |= settings.pop("gradient_checkpointing", False)  # its older name
+    if settings["deepspeed"]:
+        start_deepspeed(settings["use_cpu"], settings["ddp_timeout"])
     try:
-        arguments = SFTConfig(str(recipe.output_dir), **defaults | given | batch | _FIXED)
+        arguments = SFTConfig(str(recipe.output_dir), **settings)
     except (TypeError, ValueError) as error:
         raise UserError(str(error)) from error
     arguments._n_gpu = min(arguments.n_gpu, 1)  # one process drives one GPU; TRL refuses DataParallel
     return arguments
+
+
+def check_settings(given: dict[str, Any]) -> None:
+    for name, value in _FIXED.items():
+        if given.get(name, value) != value:
+            raise UserError(f"--{name} has no effect, as llmsub sees to that itself; leave it out")
+    for name in _POSITIVE:
+        if not given.get(name, 1) > 0:
+            raise UserError(f"--{name} must be above 0, not {given[name]}")
+    if given.get("metric_for_best_model", "loss").removeprefix("eval_") not in ("p@1", "loss"):
+        raise UserError("--metric_for_best_model must be p@1 or loss")
+    if given.get("save_strategy", "steps") not in ("steps", "epoch"):
+        raise UserError("--save_strategy must be steps or epoch: the finished model comes from a checkpoint")
+
+
+def compute_dtype(arguments: SFTConfig) -> torch.dtype:
+    return torch.bfloat16 if arguments.bf16 else torch.float16 if arguments.fp16 else torch.float32
+
+
+def uses_bf16(capability: tuple[int, int]) -> bool:
+    """Not `torch.cuda.is_bf16_supported()`, which counts the slow emulation on a V100."""
+    return capability[0] >= 8
 
 
 def _learning_rate(hidden_size: int, lora_rank: int) -> float:
@@ -77,22 +99,22 @@ def _precision(given: dict[str, Any]) -> dict[str, bool]:
     on_cpu = given.get("use_cpu", False) or not torch.cuda.is_available()
     if on_cpu or "bf16" in given or "fp16" in given:
         return {"use_cpu": on_cpu, "bf16": False, "fp16": False}
-    # Not torch.cuda.is_bf16_supported(), which counts the slow emulation on a V100.
-    has_bf16 = torch.cuda.get_device_capability()[0] >= 8
-    return {"bf16": has_bf16, "fp16": not has_bf16}
+    has_bf16 = uses_bf16(torch.cuda.get_device_capability(int(os.environ.get("LOCAL_RANK", 0))))
+    return {"use_cpu": False, "bf16": has_bf16, "fp16": not has_bf16}
 
 
-def _split_batch(global_batch: int, given: dict[str, Any], devices: int) -> dict[str, int]:
+def split_batch(global_batch: int, given: dict[str, Any], devices: int) -> dict[str, int]:
+    """The device batch and the passes a step. A device batch given alone is an upper limit."""
     size, passes = given.get("per_device_train_batch_size"), given.get("gradient_accumulation_steps")
     if not (size and passes):
-        share = max(global_batch // devices, 1)
-        if passes:
-            size = max(share // passes, 1)
-        size = size or max(size for size in range(1, _LARGEST_DEVICE_BATCH + 1) if share % size == 0)
-        passes = passes or max(share // size, 1)
-        if devices * size * passes != global_batch:
+        parts = devices * (passes or 1)
+        if global_batch % parts:
             raise UserError(
-                f"a global batch of {global_batch} sentences cannot be split into {passes} passes of {size} on"
-                f" {devices} device(s); give --global_batch_size {devices * size * passes} or another multiple"
+                f"a global batch of {global_batch} sentences cannot be split into {parts} equal parts;"
+                f" give a --global_batch_size that {parts} divides, or use another number of devices"
             )
+        share = global_batch // parts
+        limit = share if passes else size or _LARGEST_DEVICE_BATCH
+        size = max(size for size in range(1, min(limit, share) + 1) if share % size == 0)
+        passes = global_batch // (devices * size)
     return {"per_device_train_batch_size": size, "gradient_accumulation_steps": passes}

@@ -1,7 +1,8 @@
-"""What happens between steps: progress, early stopping, and the check that the loss is still a number."""
+"""What happens between steps: progress, early stopping, and checks that the numbers stay finite."""
 
 import logging
 import math
+from collections.abc import Callable
 from typing import Any
 
 from tqdm import tqdm
@@ -11,6 +12,8 @@ from trl import SFTConfig
 from llmsub.errors import UserError
 
 log = logging.getLogger(__name__)
+
+_MOST_OVERFLOWS = 12
 
 
 class Progress(TrainerCallback):
@@ -62,6 +65,24 @@ class EarlyStopping(TrainerCallback):
     def is_out_of_patience(self, state: TrainerState) -> bool:
         validated = {entry["step"] for entry in state.log_history if "eval_loss" in entry}
         return 0 < self._patience <= sum(step > (state.best_global_step or 0) for step in validated)
+
+
+class OverflowWatch(TrainerCallback):
+    """In fp16 a step whose gradients overflow is skipped, and the loss scale halved. That must not last."""
+
+    def __init__(self, was_skipped: Callable[[], bool]) -> None:
+        self._was_skipped = was_skipped
+        self._in_a_row = 0
+
+    def on_step_end(self, args: SFTConfig, state: TrainerState, *_: Any, **__: Any) -> None:
+        self._in_a_row = self._in_a_row + 1 if self._was_skipped() else 0
+        if self._in_a_row:
+            log.info("Step %d skipped: its gradients overflowed in fp16", state.global_step)
+        if self._in_a_row == _MOST_OVERFLOWS:
+            raise UserError(
+                f"{_MOST_OVERFLOWS} steps in a row overflowed in fp16; lower --learning_rate, use a GPU"
+                " with bf16 (A100 or newer), or train in fp32 with --fp16 false"
+            )
 
 
 def require_finite(loss: float, step: int, learning_rate: float) -> None:

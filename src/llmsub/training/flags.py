@@ -20,23 +20,24 @@ def read_settings(flags: Sequence[str], config: Path | None = None) -> dict[str,
     from_file = {}
     if config:
         try:
-            from_file = _parse(_as_flags(yaml.safe_load(config.read_bytes())))
+            from_file = _parse_recipe(yaml.safe_load(config.read_bytes()))
         except (UserError, yaml.YAMLError) as error:
             raise UserError(f"{config}: {error}") from error
     return from_file | _parse(flags)
 
 
-def _as_flags(recipe: Any) -> list[str]:
+def _parse_recipe(recipe: Any) -> dict[str, Any]:
     """A file goes through the parser too, which checks it and reads `1e-4`, a string to YAML, as a number."""
     if not isinstance(recipe, dict):
         raise UserError("a recipe is made of lines like `learning_rate: 1e-4`")
+    for_planning = {"hardware": recipe.pop("hardware")} if "hardware" in recipe else {}
     flags = []
     for name, value in recipe.items():
         if isinstance(value, list):
             flags += [f"--{name}", *map(str, value)]
         elif value is not None:
             flags.append(f"--{name}={json.dumps(value) if isinstance(value, dict) else value}")
-    return flags
+    return _parse(flags) | for_planning
 
 
 def _parse(flags: Sequence[str]) -> dict[str, Any]:

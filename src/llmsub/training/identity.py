@@ -8,15 +8,19 @@ from typing import Any
 from trl import SFTConfig
 
 from llmsub.data import TrainingData
+from llmsub.training.arguments import compute_dtype
 from llmsub.training.recipe import Recipe
+from llmsub.training.zero import zero_stage
 
 # These may change when a run is continued. The data counts by its content and the batch by its global size.
 _INCIDENTAL = (
     "activation_",
+    "bf16",
     "dataloader_",
     "ddp_",
     "deepspeed",
     "disable_tqdm",
+    "fp16",
     "gradient_accumulation_steps",
     "gradient_checkpointing",
     "hub_",
@@ -31,6 +35,7 @@ _INCIDENTAL = (
     "report_to",
     "run_name",
     "save_",
+    "stop_file",
     "torch_",
     "use_cpu",
 )
@@ -45,6 +50,8 @@ def run_settings(
     settings["global_batch_size"] = (
         arguments.per_device_train_batch_size * arguments.gradient_accumulation_steps * arguments.world_size
     )
+    settings["precision"] = str(compute_dtype(arguments))
+    settings["zero_stage"] = zero_stage(arguments.deepspeed)
     settings["data"] = _digest(data)
     kept = {name: value for name, value in sorted(settings.items()) if not name.startswith(_INCIDENTAL)}
     return json.loads(json.dumps(kept, default=str))  # as it will read back from the manifest

@@ -24,6 +24,7 @@ class Recipe:
     validation_size: int = _setting(500, "Validate on at most this many targets; 0 turns validation off.")
     patience: int = _setting(3, "Stop after this many validations without a better score; 0 never stops.")
     keep_checkpoints: bool = _setting(False, "Keep the checkpoint of every validation, also after the run.")
+    stop_file: str | None = _setting(None, "Save and stop once this file exists, and say so in it.")
 
     @classmethod
     def split_from(cls, settings: dict[str, Any]) -> tuple[Self, dict[str, Any]]:
@@ -34,7 +35,7 @@ class Recipe:
             raise UserError(
                 f"training needs {' and '.join(missing)}, on the command line or in the --config file"
             )
-        rest = dict(settings)
+        rest = {name: value for name, value in settings.items() if name != "hardware"}
         own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
         sources = [own["data"]] if isinstance(own["data"], str | Path) else own["data"]
         own["data"] = list(map(str, sources))

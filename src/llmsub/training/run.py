@@ -2,27 +2,25 @@
 
 import logging
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
-from peft import LoraConfig
-from transformers import IntervalStrategy, PreTrainedModel
-from transformers.pytorch_utils import Conv1D
+from accelerate import PartialState
+from transformers import IntervalStrategy
 from trl import SFTConfig
 
-from llmsub.cpu_matmul import speed_up_linear_layers
 from llmsub.data import TrainingData, training_data
 from llmsub.data.overlap import fingerprints_of_all
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource
-from llmsub.probe import check_forest_support
 from llmsub.prompts import template_named
 from llmsub.prompts.encoder import Encoder
 from llmsub.training.arguments import training_arguments
 from llmsub.training.examples import encode_examples
 from llmsub.training.identity import run_settings
+from llmsub.training.loading import load_for_training
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
 from llmsub.training.trainer import ForestTrainer
@@ -34,7 +32,10 @@ _FEWEST_VALIDATIONS = 5
 
 
 def train(**settings: Any) -> Path:
-    """Fine-tune, or continue to, and return the folder. Takes the settings of `Recipe` and `SFTConfig`."""
+    """Fine-tune, or continue to, and return the folder. Takes the settings of `Recipe` and `SFTConfig`.
+
+    A run that is asked to stop saves a checkpoint and raises `SystemExit`.
+    """
     recipe, given = Recipe.split_from(settings)
     data = training_data(recipe.data)
     source = ModelSource(recipe.model)
@@ -46,18 +47,17 @@ def train(**settings: Any) -> Path:
         log.info("%s already holds this run, finished", folder.path)
         return folder.path
 
-    with folder.claimed():
+    ranks = PartialState()
+    with folder.claimed() if ranks.is_main_process else nullcontext():
+        ranks.wait_for_everyone()
         trainer = _trainer(recipe, source, data, arguments, manifest)
-        if checkpoint := folder.last_checkpoint():
-            log.info("Continuing from %s", checkpoint)
-        trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
-        if trainer.state.best_model_checkpoint:
-            log.info("Keeping the weights of step %d, the best on validation", trainer.state.best_global_step)
-        trainer.save_model()
-        trainer.save_state()
-        manifest.write(folder.path)
-        if not recipe.keep_checkpoints:
-            folder.remove_checkpoints()
+        trainer.train_from(folder.last_checkpoint())
+        if best_step := trainer.state.best_global_step:
+            log.info("Keeping the weights of step %d, the best on validation", best_step)
+        if ranks.is_main_process:
+            trainer.save_state()
+            folder.finish(best_step or trainer.state.global_step, manifest, recipe.keep_checkpoints)
+    ranks.wait_for_everyone()
     return folder.path
 
 
@@ -87,26 +87,11 @@ def _trainer(
     batch_size = manifest.settings["global_batch_size"]
     _schedule_validation(arguments, recipe, math.ceil(len(examples) / batch_size), validation is not None)
 
-    model = _model(recipe, source, manifest.max_length)
-    lora = _lora(recipe.lora_rank, model, source) if recipe.lora_rank and not source.is_adapter else None
+    model, lora = load_for_training(recipe, source, arguments)
     trainer = ForestTrainer(
-        model,
-        arguments,
-        examples,
-        validation,
-        manifest,
-        recipe.patience,
-        processing_class=tokenizer,
-        peft_config=lora,
+        model, arguments, examples, validation, manifest, recipe, processing_class=tokenizer, peft_config=lora
     )
-    log.info(
-        "Training on %d targets in %d sentences, %d sentences a step, learning rate %g, on %s",
-        len(data.train),
-        len(examples),
-        trainer.get_total_train_batch_size(arguments),
-        arguments.learning_rate,
-        arguments.device,
-    )
+    log.info("Training on %d targets in %d sentences", len(data.train), len(examples))
     return trainer
 
 
@@ -122,27 +107,5 @@ def _schedule_validation(
         arguments.eval_steps = arguments.eval_steps or min(
             steps_an_epoch, math.ceil(steps / _FEWEST_VALIDATIONS)
         )
-    arguments.load_best_model_at_end = can_validate
     if not recipe.keep_checkpoints:
         arguments.save_total_limit = arguments.save_total_limit or 2
-
-
-def _model(recipe: Recipe, source: ModelSource, max_length: int) -> PreTrainedModel:
-    for name, value in source.config.to_dict().items():
-        if name.endswith(("dropout", "pdrop")) and isinstance(value, float | int):
-            setattr(source.config, name, recipe.dropout)
-    model = source.load_model(torch.float32, merge_adapter=not recipe.lora_rank)
-    speed_up_linear_layers(model)
-    check_forest_support(model, max_length)
-    return model
-
-
-def _lora(rank: int, model: PreTrainedModel, source: ModelSource) -> LoraConfig:
-    return LoraConfig(
-        task_type="CAUSAL_LM",
-        r=rank,
-        lora_alpha=2 * rank,
-        target_modules="all-linear",
-        fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in model.modules()),
-        revision=source.hub_revision(),
-    )

@@ -1,9 +1,10 @@
 """A run's output folder: continue what it holds, and never overwrite another run."""
 
+import logging
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from filelock import FileLock, Timeout
 from llmsub.errors import UserError
 from llmsub.manifest import MANIFEST_FILE, Manifest
 
+log = logging.getLogger(__name__)
+
+_TRAINING_STATE = ("*.pt", "*.pth", "*.py", "latest*", "train*", MANIFEST_FILE)
 _CLAIM_FILE = ".llmsub-run"
 _LOG_SUFFIXES = {".log", ".out", ".err"}
 
@@ -27,12 +31,20 @@ class RunFolder:
         self._require_same_run()
         self.path.mkdir(parents=True, exist_ok=True)
         (self.path / _CLAIM_FILE).touch()
-        try:
-            lock = FileLock(self.path / f"{_CLAIM_FILE}.lock").acquire(timeout=0)
-        except Timeout:
-            raise UserError(f"another process is training in {self.path}; wait for it, or stop it") from None
-        with lock:
-            self.remove_checkpoints(only_incomplete=True)
+        # The soft kind of lock would outlive a killed job, and shut out its successor.
+        lock = FileLock(self.path / f"{_CLAIM_FILE}.lock", timeout=0, fallback_to_soft=False)
+        with ExitStack() as held:
+            try:
+                held.enter_context(lock)
+            except Timeout:
+                raise UserError(
+                    f"another process is training in {self.path}; wait for it, or stop it"
+                ) from None
+            except OSError:
+                log.warning("%s cannot be locked; take care to start this run only once at a time", self.path)
+            for folder in self._checkpoints():
+                if not (folder / MANIFEST_FILE).exists():
+                    shutil.rmtree(folder)
             yield
 
     def is_finished(self) -> bool:
@@ -44,9 +56,14 @@ class RunFolder:
         complete = [folder for folder in self._checkpoints() if (folder / MANIFEST_FILE).exists()]
         return complete[-1] if complete else None
 
-    def remove_checkpoints(self, only_incomplete: bool = False) -> None:
-        for folder in self._checkpoints():
-            if not (only_incomplete and (folder / MANIFEST_FILE).exists()):
+    def finish(self, step: int, manifest: Manifest, keep_checkpoints: bool) -> None:
+        """Make the model of one checkpoint the run's result."""
+        for file in (self.path / f"checkpoint-{step}").iterdir():
+            if file.is_file() and not any(map(file.match, _TRAINING_STATE)):
+                shutil.copyfile(file, self.path / file.name)
+        manifest.write(self.path)
+        if not keep_checkpoints:
+            for folder in self._checkpoints():
                 shutil.rmtree(folder)
 
     def _checkpoints(self) -> list[Path]:
@@ -56,10 +73,11 @@ class RunFolder:
     def _require_same_run(self) -> None:
         saved = self.path if (self.path / MANIFEST_FILE).exists() else self.last_checkpoint()
         if saved and (manifest := Manifest.read(saved)):
+            was, now = manifest.settings, self._settings
             differences = [
-                f"{name} was {manifest.settings.get(name, 'not given')}, is {self._settings.get(name, 'not given')}"
-                for name in sorted(manifest.settings | self._settings)
-                if manifest.settings.get(name) != self._settings.get(name)
+                f"{name} was {was.get(name, 'not given')}, is {now.get(name, 'not given')}"
+                for name in sorted(was | now)
+                if was.get(name) != now.get(name)
             ]
             if differences:
                 raise UserError(

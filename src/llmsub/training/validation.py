@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 
 import torch
+from accelerate import PartialState
 
 from llmsub.instance import Instance
 from llmsub.prompts.encoder import Encoder
@@ -11,16 +12,25 @@ from llmsub.substituter import Substituter
 from llmsub.training.collator import collate, summed_loss
 from llmsub.training.examples import encode_examples
 
-_EXAMPLES_A_PASS = 8
+# Small, since the optimiser's state stays in memory meanwhile.
+_EXAMPLES_A_PASS = 4
+_TOKEN_BUDGET = 1024
 
 
 class Validation:
+    """Each rank scores its part of the sample. The parts' scores add up to that of the whole."""
+
     def __init__(self, instances: Sequence[Instance], size: int, encoder: Encoder, language: str) -> None:
         # Whole sentences are drawn, since their targets share the cost, and the same ones in every run.
         texts = sorted({instance.text for instance in instances})
         random.Random(0).shuffle(texts)
         place = {text: index for index, text in enumerate(texts)}
-        self._instances = sorted(instances, key=lambda instance: place[instance.text])[:size]
+        sample = sorted(instances, key=lambda instance: place[instance.text])[:size]
+        ranks = PartialState()
+        self._size = len(sample)
+        self._instances = [
+            each for each in sample if place[each.text] % ranks.num_processes == ranks.process_index
+        ]
         self._examples = encode_examples(self._instances, encoder)
         self._encoder = encoder
         self._language = language
@@ -31,14 +41,17 @@ class Validation:
             summed_loss(model, collate(self._examples[first : first + _EXAMPLES_A_PASS])).item()
             for first in range(0, len(self._examples), _EXAMPLES_A_PASS)
         )
-        return total / len(self._instances)
+        return total / self._size
 
     def precision(self, model: torch.nn.Module) -> float:
         """P@1: the percentage of targets whose first suggestion is a gold one."""
-        suggestions = Substituter(model, self._encoder, self._language).suggest_many(self._instances, k=1)
+        substituter = Substituter(model, self._encoder, self._language, token_budget=_TOKEN_BUDGET)
+        suggestions = substituter.suggest_many(self._instances, k=1)
         hits = sum(
-            not {best.text.casefold(), best.lemma.casefold()}.isdisjoint(map(str.casefold, instance.substitutes))
+            not {best.text.casefold(), best.lemma.casefold()}.isdisjoint(
+                map(str.casefold, instance.substitutes)
+            )
             for instance, found in zip(self._instances, suggestions, strict=True)
             for best in found
         )
-        return 100 * hits / len(self._instances)
+        return 100 * hits / self._size
