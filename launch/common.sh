@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What the scripts in launch/ and slurm/ share. To be sourced.
+
+repo=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "llmsub: $*" >&2; }
+
+fail() {
+    say "$@"
+    exit 2
+}
+
+# The default site file may be absent; one that was named may not.
+read_site_file() {
+    local site=${LLMSUB_SITE:-$repo/slurm/site.sh}
+    [[ -f $site || -z ${LLMSUB_SITE:-} ]] || fail "LLMSUB_SITE names $site, which is not a file"
+    [[ -f $site ]] || return 0
+    set -a +u # `module` and `conda activate` read unset variables
+    # shellcheck source=/dev/null
+    source "$site"
+    set +a -u
+}
+
+enter_environment() {
+    read_site_file
+    command -v llmsub >/dev/null || PATH=$repo/.venv/bin:$PATH
+    command -v llmsub >/dev/null || fail "llmsub is not on the PATH; activate its environment in slurm/site.sh"
+}
+
+# training_command RECIPE [FLAG...] fills the array `training`. Of two equal flags, the later wins.
+training_command() {
+    local recipe=$1 model_variable=LLMSUB_MODEL_${1^^}
+    shift
+    model_variable=${model_variable//-/_}
+    training=("$repo/launch/train.py" --config "$repo/launch/recipes/$recipe.yaml")
+    [[ -z ${!model_variable:-} ]] || training+=(--model "${!model_variable}")
+    training+=("$@")
+}
+
+# Runs that share a machine need a port each. These lie below the ports that Linux hands out by itself.
+port_for() { echo "${MASTER_PORT:-$((20000 + $1 % 10000))}"; }

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Train GPT-2 on this machine. Arguments go to the trainer.
+exec "$(dirname "$0")/one_machine.sh" gpt2 "$@"

@@ -1,0 +1,9 @@
+#!/bin/bash
+#SBATCH --job-name=llmsub-gpt2
+#SBATCH --nodes=1 --ntasks-per-node=1 --gres=gpu:1 --cpus-per-task=4 --mem=16G
+#SBATCH --time=1:00:00 --signal=B:USR1@180 --requeue
+#SBATCH --output=%x-%j.out --open-mode=append
+
+# sbatch runs a copy of this file; SLURM knows where the original is.
+original=$(scontrol show job "${SLURM_JOB_ID:?submit this script with sbatch}" | sed -n 's/^ *Command=//p')
+exec "$(dirname "${original%%.sh[[:space:]]*}")/job.sh" gpt2 "$@"

@@ -1,0 +1,9 @@
+#!/bin/bash
+#SBATCH --job-name=llmsub-llama7b
+#SBATCH --nodes=2 --ntasks-per-node=1 --gres=gpu:4 --cpus-per-task=16 --mem=160G
+#SBATCH --time=8:00:00 --signal=B:USR1@1200 --requeue
+#SBATCH --output=%x-%j.out --open-mode=append
+
+# sbatch runs a copy of this file; SLURM knows where the original is.
+original=$(scontrol show job "${SLURM_JOB_ID:?submit this script with sbatch}" | sed -n 's/^ *Command=//p')
+exec "$(dirname "${original%%.sh[[:space:]]*}")/job.sh" llama7b "$@"
