@@ -55,7 +55,9 @@ class _WeightlessSource(ModelSource):
         model = AutoModelForCausalLM.from_config(self.config, dtype=dtype)
         if merge_adapter or not self.is_adapter:
             return model
-        return get_peft_model(model, PeftConfig.from_pretrained(self.name, inference_mode=False))
+        adapter = PeftConfig.from_pretrained(self.name)
+        adapter.inference_mode = False
+        return get_peft_model(model, adapter)
 
 
 def _saved_for_backward(model: torch.nn.Module, dtype: torch.dtype) -> int:

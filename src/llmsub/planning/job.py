@@ -9,6 +9,7 @@ from trl import SFTConfig
 from llmsub.data import TrainingData, training_data
 from llmsub.models import ModelSource
 from llmsub.planning.hardware import Card, Hardware
+from llmsub.planning.model_files import open_model
 from llmsub.training.arguments import check_settings, split_batch, training_arguments, uses_bf16
 from llmsub.training.identity import run_settings
 from llmsub.training.recipe import Recipe
@@ -36,7 +37,7 @@ class Job:
         batch = split_batch(recipe.global_batch_size, given, hardware.ranks)
         batch["gradient_accumulation_steps"] *= hardware.ranks
         zero = zero_config(given.get("deepspeed"))
-        source = ModelSource(recipe.model)
+        source = open_model(recipe.model)
         data = training_data(recipe.data)
         recipe = replace(recipe, model=source.name, language=recipe.language or data.language or "en")
 

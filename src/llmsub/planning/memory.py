@@ -54,7 +54,8 @@ def peak_memory(
         return Memory(parts | {"working": working}, per_node)
 
     lasting = parts | {"offloaded": state.offloaded, "process": _PROCESS_ON_CPU}
-    with_copy = max(working, whole_model) if sharding else working  # without ZeRO, the weights are that copy
+    # The copy is made between steps, and takes the room of what a step needs. Without ZeRO there is none.
+    with_copy = max(working, whole_model - state.gradients - state.buffers) if sharding else working
     per_node = ranks * sum(lasting.values()) + copies * with_copy + (ranks - copies) * working
     return Memory(lasting | {"working": with_copy}, per_node)
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import errors, hf_hub_download
+from huggingface_hub import errors, hf_hub_download, is_offline_mode
 from peft import PeftConfig
 from safetensors import SafetensorError, safe_open
 
@@ -20,6 +20,17 @@ _WHOLE_WEIGHTS = (
     "pytorch_model.bin.index.json",
 )
 _ADAPTER_WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
+_FETCH_ONLINE = "run `llmsub fetch` on a machine with a network, with HF_HUB_OFFLINE unset"
+
+
+def open_model(name: str) -> ModelSource:
+    """Online, this downloads the model's config."""
+    try:
+        return ModelSource(name)
+    except UserError as error:
+        if is_offline_mode() and not Path(name).exists():
+            raise UserError(f"{name} is neither a folder nor in the cache; {_FETCH_ONLINE}") from error
+        raise
 
 
 def has_weights(source: ModelSource) -> bool:
@@ -27,17 +38,15 @@ def has_weights(source: ModelSource) -> bool:
     return all(repository.has_weights() for repository in _repositories(source, download=False))
 
 
-def fetch_model(source: ModelSource) -> None:
-    """Opening the source has brought its config; this brings the rest into the Hugging Face cache."""
+def fetch_model(name: str) -> None:
+    """Bring into the Hugging Face cache what training will open."""
+    source = open_model(name)
     source.load_tokenizer()
     Manifest.read(source.name)
     for repository in _repositories(source, download=True):
         repository.find("generation_config.json")
         if not repository.has_weights():
-            raise UserError(
-                f"cannot download the weights of {repository.name}; fetch on a machine with a network,"
-                " with HF_HUB_OFFLINE unset"
-            )
+            raise UserError(f"cannot download the weights of {repository.name}; {_FETCH_ONLINE}")
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def summary(plan: Plan) -> str:
         "Model": f"{facts['model']}: {plan.model.parameters:,} parameters, {plan.model.trainable:,} trained",
         "Weights": "on this machine" if plan.has_weights else "not downloaded yet; run `llmsub fetch` first",
         "Data": f"{len(job.data.train):,} targets in {plan.sentences:,} sentences; {plan.steps:,} steps",
-        "Hardware": f"{facts['nodes']} x {facts['gpus_per_node']} {facts['gpu']}, {facts['precision']}, {sharding}",
+        "Hardware": "{nodes} x {gpus_per_node} {gpu}, {precision}, ".format_map(facts) + sharding,
         "Batch": f"{job.global_batch} sentences a step: {job.hardware.ranks} ranks x {facts['passes']} passes"
         f" x {job.device_batch}; at most {plan.heaviest_batch.tokens:,} tokens a pass",
         "Each GPU" if job.hardware.card else "Each rank": f"{_gibibytes(memory.per_rank)}: {parts}",
