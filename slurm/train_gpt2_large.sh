@@ -6,4 +6,6 @@
 
 # sbatch runs a copy of this file; SLURM knows where the original is.
 original=$(scontrol show job "${SLURM_JOB_ID:?submit this script with sbatch}" | sed -n 's/^ *Command=//p')
-exec "$(dirname "${original%%.sh[[:space:]]*}")/job.sh" gpt2-large "$@"
+job=$(dirname "${original%%.sh[[:space:]]*}")/job.sh
+[[ -e $job ]] || job=$SLURM_SUBMIT_DIR/slurm/job.sh # --chdir misleads it
+exec "$job" gpt2-large "$@"

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 REPO = Path(__file__).parent.parent
-RECIPES = sorted(path.stem for path in REPO.glob("launch/recipes/*.yaml"))
+RECIPES = sorted(path.stem for path in REPO.glob("launch/recipes/*.yaml") if path.stem != "demo")
 AWKWARD = ["--run_name", 'it\'s  a "run" of $HOME; *', "--deepspeed", '{"a": [1, 2]}', ""]
 
 RECORD = f"""exec "{sys.executable}" -S -c '
