@@ -13,6 +13,7 @@ _TOLERANCES = {torch.float32: 5e-4, torch.float16: 0.1, torch.bfloat16: 0.5}
 def check_forest_support(model: PreTrainedModel, max_length: int, precision: torch.dtype) -> None:
     config = model.config
     window = getattr(config, "sliding_window", None)
+    fault: str | None
     if (window and window < max_length) or "local" in getattr(config, "attention_layers", ()):
         fault = "its attention has a short sliding window"
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import torch
+from transformers import PreTrainedModel
 
 from llmsub.cpu_matmul import speed_up_linear_layers
 from llmsub.decoding.candidates import score_completions
@@ -39,7 +40,7 @@ class Substitute:
 class Substituter:
     """A model with its template, search and clean-up."""
 
-    model: torch.nn.Module
+    model: PreTrainedModel
     encoder: Encoder
     language: str = "en"
     beam_width: int = 50

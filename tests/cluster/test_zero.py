@@ -14,12 +14,14 @@ from transformers import AutoModelForCausalLM
 
 from llmsub import Substituter
 from llmsub.training.run import train
+from llmsub.training.zero import zero_config
 from tiny import weights_of
 
 pytest.importorskip("deepspeed", reason="needs DeepSpeed: pip install '.[deepspeed]'")
 
 TRAIN = Path(__file__).parents[2] / "launch" / "train.py"
 FAULTY_TRAIN = Path(__file__).with_name("faulty_train.py")
+FP16_TRAIN = Path(__file__).with_name("fp16_train.py")
 
 # The 11 sentences make a last step that leaves one rank with nothing to do. With its usual epsilon,
 # Adam would blow up the rounding errors of gradients that are almost zero.
@@ -56,7 +58,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def launch(settings_for, folder):
-    def launch(zero, ranks=2, launcher="deepspeed", kill_at=None, succeeds=True, **others):
+    def launch(zero, ranks=2, launcher="deepspeed", script=TRAIN, kill_at="", succeeds=True, **others):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         start = {
@@ -81,9 +83,8 @@ def launch(settings_for, folder):
         settings = settings_for(**others) | {"output_dir": folder, "deepspeed": zero}
         flags = [f"--{name}={value}" for name, value in settings.items()]
         done = subprocess.run(
-            [*map(str, start), FAULTY_TRAIN if kill_at else TRAIN, *flags, "--per_device_train_batch_size=2"],
-            env=os.environ
-            | {"KILL_AT": kill_at or "", "CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"},
+            [*map(str, start), script, *flags, "--per_device_train_batch_size=2"],
+            env=os.environ | {"KILL_AT": kill_at, "CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -160,12 +161,14 @@ def test_a_stopped_run_continues_on_another_number_of_ranks(
 
 def test_a_rank_killed_mid_step_and_then_mid_save_fails_the_job_and_the_rerun_is_right(launch, plain, folder):
     for kill_at in ("compute_loss:3", "_save_optimizer_and_scheduler:4"):
-        assert "return code = -9" in launch("zero3", kill_at=kill_at, save_steps=2, succeeds=False)
+        assert "return code = -9" in launch(
+            "zero3", script=FAULTY_TRAIN, kill_at=kill_at, save_steps=1, succeeds=False
+        )
     assert (folder / "checkpoint-4").exists()
 
-    log = launch("zero3", save_steps=2)
+    log = launch("zero3")
 
-    assert f"Continuing from {folder / 'checkpoint-2'}" in log
+    assert f"Continuing from {folder / 'checkpoint-3'}" in log  # the middle of the second epoch
     assert_same_weights(folder, plain())
 
 
@@ -198,3 +201,24 @@ def test_bf16_under_zero3_gives_a_working_model(launch, plain, folder):
         validation_scores(plain(**VALIDATING))[-2], rel=0.02
     )
     assert len(Substituter.from_pretrained(folder).suggest("Let me begin.", "begin", 3)) == 3
+
+
+@pytest.mark.parametrize(("scale_power", "recovers"), [(20, True), (40, False)])
+def test_fp16_skips_steps_that_overflow_and_gives_up_if_they_last(launch, folder, scale_power, recovers):
+    config = zero_config("zero3")
+    config["fp16"]["initial_scale_power"] = scale_power
+
+    log = launch(
+        json.dumps(config),
+        script=FP16_TRAIN,
+        fp16=True,
+        succeeds=recovers,
+        **VALIDATING | {"max_steps": 14, "eval_steps": 7},
+    )
+
+    assert "Step 1 skipped" in log
+    if recovers:
+        first_loss, _, last_loss, _ = validation_scores(folder)
+        assert last_loss < first_loss
+    else:
+        assert "12 steps in a row overflowed in fp16" in log

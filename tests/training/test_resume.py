@@ -1,5 +1,7 @@
 """An interrupted run continues, and no other run's folder is touched."""
 
+import signal
+
 import pytest
 import torch
 from filelock import FileLock
@@ -94,3 +96,25 @@ def test_two_processes_cannot_share_a_folder(run, interrupt, tmp_path):
     interrupt(1)
     with FileLock(tmp_path / "run" / ".llmsub-run.lock"), pytest.raises(UserError, match="another process"):
         run()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_step_in_progress(run, tmp_path, number):
+    def signal_in_third_step(trainer, _):
+        if trainer.state.global_step == 2:
+            signal.raise_signal(number)
+        return 0
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
+        patch.setattr(ForestTrainer, "floating_point_ops", signal_in_third_step)
+        run()
+
+    assert stop.value.code == 128 + number
+    assert [path.parent.name for path in tmp_path.rglob("llmsub.json")] == ["checkpoint-3"]
+    torch.testing.assert_close(weights_of(run()), weights_of(run("uninterrupted")), atol=0, rtol=0)
+
+
+def test_only_the_best_and_the_latest_checkpoint_are_kept_meanwhile(interrupt, tmp_path):
+    first_is_best = {"metric_for_best_model": "loss", "greater_is_better": True, "patience": 0}
+    interrupt(5, data="sample", validation_size=3, eval_steps=1, **first_is_best)
+    assert {path.name for path in tmp_path.glob("run/checkpoint-*")} == {"checkpoint-1", "checkpoint-5"}

@@ -3,15 +3,15 @@
 import os
 from typing import Any
 
-import torch
 from trl import SFTConfig
 
 from llmsub.errors import UserError
 from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH
+from llmsub.training.precision import choose_precision
 from llmsub.training.recipe import Recipe
 from llmsub.training.zero import start_deepspeed, zero_config
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "num_train_epochs": 2,
     "warmup_steps": 0.03,
     "max_length": DEFAULT_MAX_LENGTH,
@@ -22,7 +22,7 @@ _DEFAULTS = {
     "ddp_timeout": 3600,  # ranks wait while one of them saves or converts a 90 GB checkpoint
 }
 # The collator, the loss and the run folder replace the parts of SFTTrainer that these would steer.
-_FIXED = {
+_FIXED: dict[str, Any] = {
     "dataset_kwargs": {"skip_prepare_dataset": True},
     "remove_unused_columns": False,
     "packing": False,
@@ -51,9 +51,8 @@ _LARGEST_DEVICE_BATCH = 16
 def training_arguments(recipe: Recipe, given: dict[str, Any], hidden_size: int) -> SFTConfig:
     """`given` holds the user's own `SFTConfig` settings, which win over our defaults."""
     check_settings(given)
-    settings = (
-        _DEFAULTS | _precision(given) | {"learning_rate": _learning_rate(hidden_size, recipe.lora_rank)}
-    )
+    settings = _DEFAULTS | choose_precision(given)
+    settings["learning_rate"] = _learning_rate(hidden_size, recipe.lora_rank)
     settings |= given | _FIXED | {"deepspeed": zero_config(given.get("deepspeed"))}
     settings |= split_batch(recipe.global_batch_size, given, int(os.environ.get("WORLD_SIZE", 1)))
     settings["activation_checkpointing"] |= settings.pop("gradient_checkpointing", False)  # its older name
@@ -80,27 +79,10 @@ def check_settings(given: dict[str, Any]) -> None:
         raise UserError("--save_strategy must be steps or epoch: the finished model comes from a checkpoint")
 
 
-def compute_dtype(arguments: SFTConfig) -> torch.dtype:
-    return torch.bfloat16 if arguments.bf16 else torch.float16 if arguments.fp16 else torch.float32
-
-
-def uses_bf16(capability: tuple[int, int]) -> bool:
-    """Not `torch.cuda.is_bf16_supported()`, which counts the slow emulation on a V100."""
-    return capability[0] >= 8
-
-
 def _learning_rate(hidden_size: int, lora_rank: int) -> float:
     """Wider models need smaller steps: a power law from 3e-4 at SmolLM2-135M's width to LLaMA-7B's 2e-5."""
     for_all_weights = 3e-4 * (576 / hidden_size) ** 1.38
     return float(f"{min(for_all_weights * (10 if lora_rank else 1), 1e-3):.1e}")
-
-
-def _precision(given: dict[str, Any]) -> dict[str, bool]:
-    on_cpu = given.get("use_cpu", False) or not torch.cuda.is_available()
-    if on_cpu or "bf16" in given or "fp16" in given:
-        return {"use_cpu": on_cpu, "bf16": False, "fp16": False}
-    has_bf16 = uses_bf16(torch.cuda.get_device_capability(int(os.environ.get("LOCAL_RANK", 0))))
-    return {"use_cpu": False, "bf16": has_bf16, "fp16": not has_bf16}
 
 
 def split_batch(global_batch: int, given: dict[str, Any], devices: int) -> dict[str, int]:

@@ -19,6 +19,9 @@ _MOST_OVERFLOWS = 12
 class Progress(TrainerCallback):
     """A bar with the time left, on standard error; the stock callbacks print to standard output."""
 
+    def __init__(self) -> None:
+        self._bar = tqdm(disable=True)
+
     def on_train_begin(self, args: SFTConfig, state: TrainerState, *_: Any, **__: Any) -> None:
         self._bar = tqdm(
             desc="Training",
@@ -44,7 +47,7 @@ class Progress(TrainerCallback):
             loss, precision = metrics["eval_loss"], metrics["eval_p@1"]
             log.info("Step %d: validation loss %.3f, P@1 %.1f", state.global_step, loss, precision)
 
-    def on_train_end(self, *_: Any, **__: Any) -> None:
+    def close(self) -> None:
         self._bar.close()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from trl import SFTConfig
 
 from llmsub.data import TrainingData
-from llmsub.training.arguments import compute_dtype
+from llmsub.training.precision import compute_dtype
 from llmsub.training.recipe import Recipe
 from llmsub.training.zero import zero_stage
 

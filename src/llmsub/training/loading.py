@@ -9,7 +9,7 @@ from trl import SFTConfig
 from llmsub.cpu_matmul import speed_up_linear_layers
 from llmsub.errors import UserError
 from llmsub.models import ModelSource
-from llmsub.training.arguments import compute_dtype
+from llmsub.training.precision import compute_dtype
 from llmsub.training.recipe import Recipe
 from llmsub.training.zero import zero_stage
 

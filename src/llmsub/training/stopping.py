@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
 from transformers import TrainerCallback, TrainerControl, TrainerState
 from trl import SFTConfig
 
@@ -49,8 +50,9 @@ class StopOnRequest(TrainerCallback):
     def acknowledge(self) -> int:
         """Say that the checkpoint is safe, and give the exit status: 0 if the stop file asked."""
         log.info("Stopped and saved at step %d; give the same command again to continue", self.stopped_at)
-        if self._stop_file and self._stop_file.exists():
-            self._stop_file.write_text(f"stopped at step {self.stopped_at}\n")
+        if self._stop_file and sum_over_ranks(self._stop_file.exists()):  # nodes may see the file late
+            if PartialState().is_main_process:
+                self._stop_file.write_text(f"stopped at step {self.stopped_at}\n")
             return 0
         return 128 + (self._signal or signal.SIGTERM)
 

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,10 @@ from trl import SFTConfig, SFTTrainer
 from llmsub.errors import UserError
 from llmsub.manifest import Manifest
 from llmsub.probe import check_forest_support
-from llmsub.training.arguments import compute_dtype
 from llmsub.training.callbacks import EarlyStopping, OverflowWatch, Progress, require_finite
 from llmsub.training.collator import collate, summed_loss
 from llmsub.training.examples import Example, WholeStepSampler, dataset_of
+from llmsub.training.precision import compute_dtype
 from llmsub.training.ranks import in_lockstep, sum_over_ranks
 from llmsub.training.recipe import Recipe
 from llmsub.training.stopping import StopOnRequest
@@ -49,6 +49,7 @@ class ForestTrainer(SFTTrainer):
         self._validation = validation
         self._manifest = manifest
         self._early_stopping = EarlyStopping(recipe.patience)
+        self._progress = Progress()
         self._stop = StopOnRequest(recipe.stop_file)
         overflows = OverflowWatch(lambda: self.accelerator.optimizer_step_was_skipped)
         dataset = dataset_of(examples)
@@ -58,7 +59,7 @@ class ForestTrainer(SFTTrainer):
             data_collator=collate,
             train_dataset=dataset,
             eval_dataset=dataset.select([0]),  # never read, but Trainer validates only if it has one
-            callbacks=[Progress(), overflows, self._early_stopping, self._stop],
+            callbacks=[self._progress, overflows, self._early_stopping, self._stop],
             **options,
         )
         self.remove_callback(ProgressCallback)
@@ -74,7 +75,7 @@ class ForestTrainer(SFTTrainer):
             self.accelerator.wait_for_everyone()
             config = self.accelerator.state.deepspeed_plugin.deepspeed_config
             config.setdefault("checkpoint", {})["load_universal"] = True
-        with self._stop.listening():
+        with self._stop.listening(), closing(self._progress):
             self.train(resume_from_checkpoint=checkpoint and str(checkpoint))
         self.accelerator.wait_for_everyone()
         if self._stop.stopped_at is not None:
@@ -101,7 +102,7 @@ class ForestTrainer(SFTTrainer):
         require_finite(loss, self.state.global_step, self.args.learning_rate)
         metrics = {"eval_loss": loss, "eval_p@1": self._on_all_ranks(self._validation.precision)}
         self.log(metrics)
-        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
     @torch.no_grad()
@@ -139,14 +140,16 @@ class ForestTrainer(SFTTrainer):
     def _prepare_inputs(self, inputs: Batch) -> Batch:
         return send_to_device(inputs, self.args.device)  # the stock method would round the weights under ZeRO
 
-    def _run_epoch(self, **epoch: Any) -> None:
+    def _run_epoch(self, *, epoch: int, train_dataloader: Any, **state: Any) -> None:
         # A run that was interrupted after its last step would otherwise take one more.
         if self.state.global_step >= self.state.max_steps or self._early_stopping.is_out_of_patience(
             self.state
         ):
             self.control.should_training_stop = True
         else:
-            super()._run_epoch(**epoch)
+            # Once Trainer has wrapped the loader to skip batches, its own call no longer reaches the sampler.
+            train_dataloader.set_epoch(epoch)
+            super()._run_epoch(epoch=epoch, train_dataloader=train_dataloader, **state)
 
     def _save_checkpoint(self, model: torch.nn.Module, trial: None) -> None:
         """Older checkpoints go only when the manifest has marked the new one complete."""

@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import warnings
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -50,6 +51,9 @@ def start_deepspeed(on_cpu: bool, timeout_seconds: int) -> None:
     if on_cpu:
         os.environ["DS_ACCELERATOR"] = "cpu"
     import deepspeed
+
+    # DeepSpeed calls functions that torch has renamed, which would warn hundreds of times a step.
+    warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", FutureWarning)
 
     if on_cpu:  # gloo serves as well, and needs no compiler
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False

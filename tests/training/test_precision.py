@@ -1,0 +1,82 @@
+"""Precision by card, the split of the batch, and overflows in fp16."""
+
+import logging
+from types import SimpleNamespace
+
+import pytest
+import torch
+from accelerate import Accelerator
+from hypothesis import given
+from hypothesis import strategies as st
+
+from llmsub import UserError
+from llmsub.training import arguments
+from llmsub.training.precision import compute_dtype
+from llmsub.training.recipe import Recipe
+
+
+@pytest.fixture
+def settings_on(monkeypatch):
+    """What `SFTConfig` would be given on a card of some compute capability."""
+
+    def settings_on(capability, built_for=("sm_70",), **given):
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+        monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda: True)  # as it also says on a V100
+        monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: list(built_for))
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
+        monkeypatch.setattr(
+            arguments, "SFTConfig", lambda _, **settings: SimpleNamespace(n_gpu=4, **settings)
+        )
+        return arguments.training_arguments(Recipe(model="m", data=["d"], output_dir="o"), given, 4096)
+
+    return settings_on
+
+
+@pytest.mark.parametrize(
+    ("capability", "given", "dtype"),
+    [
+        ((7, 0), {}, torch.float16),
+        ((7, 5), {}, torch.float16),
+        ((8, 0), {}, torch.bfloat16),
+        ((9, 0), {}, torch.bfloat16),
+        ((8, 0), {"fp16": True}, torch.float16),
+        ((7, 0), {"fp16": False}, torch.float32),
+        ((8, 0), {"use_cpu": True}, torch.float32),
+    ],
+)
+def test_precision_follows_the_card_unless_it_is_given(settings_on, capability, given, dtype):
+    assert compute_dtype(settings_on(capability, **given)) == dtype
+
+
+def test_a_build_of_torch_that_has_dropped_the_v100_is_named(settings_on):
+    built_for = ["sm_75", "sm_90a", "sm_120", "compute_120"]
+    assert settings_on((7, 5), built_for).fp16
+    with pytest.raises(UserError, match="cu126"):
+        settings_on((7, 0), built_for)
+
+
+@given(devices=st.integers(1, 16), share=st.integers(1, 40), limit=st.none() | st.integers(1, 64))
+def test_the_global_batch_is_the_same_on_any_number_of_devices(devices, share, limit):
+    given = {"per_device_train_batch_size": limit} if limit else {}
+
+    size, passes = arguments.split_batch(devices * share, given, devices).values()
+
+    assert size * passes == share
+    assert size <= (limit or size)
+
+
+def test_overflows_are_reported_and_end_the_run_if_they_last(run, monkeypatch, caplog):
+    skipped = iter([True] * 11 + [False] + [True] * 12)
+    state = {}
+    monkeypatch.setattr(
+        "llmsub.training.trainer.ForestTrainer.floating_point_ops",
+        lambda *_: state.update(now=next(skipped)) or 0,
+    )
+    monkeypatch.setattr(Accelerator, "optimizer_step_was_skipped", property(lambda _: state["now"]))
+    monkeypatch.setattr(logging.getLogger("llmsub"), "handlers", [caplog.handler])
+
+    with caplog.at_level(logging.INFO, "llmsub"), pytest.raises(UserError, match=r"12 steps in a row.*bf16"):
+        run(max_steps=40)
+
+    assert "Step 24 skipped" in caplog.text
+    assert "Step 12 skipped" not in caplog.text
