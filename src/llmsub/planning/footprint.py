@@ -11,8 +11,8 @@ from transformers import AutoModelForCausalLM, PreTrainedModel
 from llmsub.errors import UserError
 from llmsub.models import ModelSource
 from llmsub.planning.job import Job
-from llmsub.training.arguments import compute_dtype
 from llmsub.training.loading import load_for_training
+from llmsub.training.precision import compute_dtype
 
 _TRACED_TOKENS = 32
 

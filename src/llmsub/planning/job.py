@@ -10,8 +10,9 @@ from llmsub.data import TrainingData, training_data
 from llmsub.models import ModelSource
 from llmsub.planning.hardware import Card, Hardware
 from llmsub.planning.model_files import open_model
-from llmsub.training.arguments import check_settings, split_batch, training_arguments, uses_bf16
+from llmsub.training.arguments import check_settings, split_batch, training_arguments
 from llmsub.training.identity import run_settings
+from llmsub.training.precision import uses_bf16
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
 from llmsub.training.zero import zero_config

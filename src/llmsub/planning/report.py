@@ -4,7 +4,7 @@ from typing import Any
 
 from llmsub.planning.hardware import CPU, GIB, memory_of_this_machine
 from llmsub.planning.plan import Option, Plan
-from llmsub.training.arguments import compute_dtype
+from llmsub.training.precision import compute_dtype
 from llmsub.training.zero import zero_stage
 
 _PRECISIONS = {"torch.float32": "fp32", "torch.float16": "fp16", "torch.bfloat16": "bf16"}
