@@ -84,14 +84,15 @@ def test_lexmturk_has_the_occurrence_that_benchls_has():
     [
         ("swords:test", "coinco:dev", 762),
         ("swords:dev", "coinco:test", 370),
-        ("swords:test", "coinco:test", 0),
+        ("swords:test", "coinco:test", 3),
         ("coinco:dev", "swords:test", 4894),
-        ("coinco:test", "swords:dev", 2537),
+        ("coinco:test", "swords:dev", 2540),
         ("coinco:test", "coinco:dev", 4),
         ("lexmturk", "benchls", 500),
         ("nnseval", "benchls", 239),
         ("nnseval", "lexmturk", 161),
         ("benchls", "semeval07", 428),
+        ("genesis:dev", "swords:test", 373),
         ("genesis:dev", "twsi", 4),
         ("semeval07", "coinco", 0),
         ("semeval07", "genesis:dev", 0),
@@ -110,6 +111,12 @@ def test_a_protocol_has_no_leak(name):
     assert data.language == ("es" if name == "tsar-es" else "en")
     assert count_overlap(data.train, fingerprints_of_all(data.validation)) == 0
     assert count_overlap(load(name), fingerprints_of_all(data.train + data.validation)) == 0
+
+
+def test_short_test_sentences_stay_out_of_a_source_with_no_sentence_ids(corpora):
+    data = training_data(["ls21", str(corpora / "coinco/coinco_dev.no_problematic.preprocessed")])
+    texts = {instance.text for instance in data.train + data.validation}
+    assert not texts & {"he shrugged lightly .", "let me begin again ."}
 
 
 def test_combined_protocols_respect_each_others_test_sets():

@@ -23,6 +23,7 @@ def test_fingerprints_never_change():
         "441e9c20d8171904",
         "e652a615e26201d4",
     }
+    assert fingerprints(at("waited", "We waited.")) == {"44d7380b297ba7bd", "5acf66362f536879"}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,17 @@ def test_different_sentences_do_not_overlap(one, other):
     assert not fingerprints(one) & fingerprints(other)
 
 
+def test_a_short_sentence_is_recognised_by_its_target():
+    known = fingerprints(at("lightly", "We waited. He shrugged lightly. We left."))
+    assert known & fingerprints(at("lightly", "he shrugged lightly ."))
+    assert not known & fingerprints(at("shrugged", "So? He shrugged lightly."))
+
+
+def test_abbreviations_do_not_hide_a_sentence():
+    sentence = "Analysts said Mr. Lee owns 2.7 million shares."
+    assert fingerprints(at("said", sentence)) & fingerprints(at("shares", f"It fell. {sentence} It rose."))
+
+
 def test_an_id_matches_where_the_text_cannot():
     known = fingerprints(at("said", 'We ran. "No," I said.', "story:1 + story:2"))
     assert count_overlap([at("said", "I said", f"story:{number}") for number in (1, 2, 3)], known) == 2
@@ -59,7 +71,7 @@ def test_one_long_text_with_many_targets_takes_linear_time():
     text = "".join(f"This is the sentence numbered {number:06}. " for number in range(20_000))
     started = time.process_time()
     marks = fingerprints_of_all(Instance(text, start, start + 4) for start in range(0, len(text), 38))
-    assert len(marks) == 20_001
+    assert len(marks) > 20_000
     assert time.process_time() - started < 5
 
 
@@ -67,7 +79,8 @@ def test_no_part_of_a_test_context_is_kept():
     test = [at("left", f"A headline with no full stop {SENTENCE} We left and went somewhere else.")]
     unrelated = at("open", "The shop didn't open until late in the morning.")
     quoting = at("rained", f"It rained all day long in town. {SENTENCE}")
-    assert without_test_text([at("open", SENTENCE), unrelated, quoting], test) == [unrelated]
+    short = at("went", "Went somewhere.")
+    assert without_test_text([at("open", SENTENCE), unrelated, quoting, short], test) == [unrelated]
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.none() | st.sampled_from("abc")), min_size=1), st.randoms())
