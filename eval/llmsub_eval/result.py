@@ -11,6 +11,7 @@ from llmsub_eval.formats.files import write_lines
 from llmsub_eval.metrics.ratio import Metric
 
 FORMAT_VERSION = 1
+"""Users keep their results, so `Result.read` must go on opening every earlier format."""
 RESULT_FILE = "result.json"
 
 
@@ -50,7 +51,7 @@ class Result:
             [path] = found
         try:
             record = json.loads(path.read_bytes())
-            if (version := record["format_version"]) == FORMAT_VERSION:
+            if (version := record["format_version"]) <= FORMAT_VERSION:
                 stored = record["per_item"]
                 metrics = {name: Metric(**metric) for name, metric in stored["metrics"].items()}
                 return cls(**{**stored, "metrics": metrics})
@@ -58,7 +59,7 @@ class Result:
             raise UserError(
                 f"{path} is not a result of `llmsub-eval run`; for prediction files, give --scorer and --gold"
             ) from error
-        raise UserError(f"{path} has format {version}, not {FORMAT_VERSION}; run the evaluation again")
+        raise UserError(f"{path} has format {version}, from a later release; upgrade llmsub")
 
 
 def digest(content: object) -> str:
