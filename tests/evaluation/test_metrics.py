@@ -1,5 +1,7 @@
 """The scoring rules on worked examples, and the properties that hold for any answers."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -73,6 +75,25 @@ def test_pooled_f_is_the_harmonic_mean_of_pooled_precision_and_recall(items):
     metrics = aggregate([judge_swords(*item) for item in items], scale=1)
     p, r, f = (metrics[f"strict_a_{name}@10"].value for name in "prf")
     assert f * (p + r) == pytest.approx(2 * p * r)
+
+
+OVER_ANSWERS_GIVEN = re.compile(r"(mode_)?precision|(strict|lenient)_[ac]_(f|fs|p)@\d+")
+"""The official figures that omitting an item can raise. `run` reports none of them."""
+
+
+@pytest.mark.parametrize("rule", RULES)
+@given(items=st.lists(st.tuples(golds, rankings), max_size=4), votes=golds, answers=rankings)
+def test_omitting_an_item_never_raises_a_headline_figure(rule, items, votes, answers):
+    others = [RULES[rule](*item) for item in items]
+    whole, part = (aggregate([*others, RULES[rule](votes, last)], scale=1) for last in (answers, []))
+    raised = [name for name in whole if part[name].value > whole[name].value + 1e-12]
+    assert all(map(OVER_ANSWERS_GIVEN.fullmatch, raised)), raised
+
+
+@given(items=st.lists(st.tuples(golds, rankings.filter(bool)), min_size=1, max_size=5))
+def test_the_swords_headlines_are_official_when_every_target_is_answered(items):
+    metrics = aggregate([judge_swords(*item) for item in items], scale=100)
+    assert all(metrics[name] == metrics[official] for name, official in swords.HEADLINES.items())
 
 
 def test_counts_are_pooled_rather_than_averaged():

@@ -4,8 +4,14 @@ import gzip
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+from llmsub_eval.result import FORMAT_VERSION
+
+STORED = Path(__file__).with_name("format1") / "result.json"
+"""Stands for the results that users keep, so it is never written anew."""
 
 SEMEVAL_GOLD = "bright.a 1 :: clever 3;smart 1;\nbig.a 2 :: large 2;huge 2;\n"
 TSAR_GOLD = "Un niño listo.\tlisto\thábil\thábil\tsabio\nA vast sea.\tvast\tbig\thuge\n"
@@ -119,7 +125,48 @@ def test_an_omitted_item_lowers_recall_and_is_reported(score):
     _, output, errors = score("semeval07", "bright.a 1 :: clever\n", "--json")
     figures = json.loads(output)
     assert (figures["recall"], figures["precision"], figures["missing"]) == (37.5, 75, 1)
-    assert "omits 1 of the 2" in errors
+    assert "no answer for 1 of the 2" in errors
+    assert "the precisions leave them out" in errors
+    assert "|unanswered:1|" in figures["signature"]
+
+
+@pytest.mark.parametrize("skipped", [{}, {"t:2": []}, {"t:2": ["dog"]}], ids=["omitted", "empty", "target"])
+def test_skipping_a_swords_target_raises_only_the_official_figures(score, skipped):
+    gold = json.loads(SWORDS_GOLD)
+    gold["targets"]["t:2"] = {"target": "dogs", "pos": "NOUN"}
+
+    def figures(second):
+        submission = json.dumps({"substitutes": {"t:1": ["vehicle"], **second}})
+        _, output, errors = score("swords", submission, "--json", gold=json.dumps(gold))
+        return json.loads(output), errors
+
+    (whole, silence), (part, warning) = figures({"t:2": ["cat", "cow"]}), figures(skipped)
+    assert (whole["f10a"], whole["f10c"], whole["strict_a_f@10"], silence) == (50, 50, 50, "")
+    assert part["strict_a_f@10"] == 100
+    assert part["f10a"] == part["f10c"] == pytest.approx(100 * 2 / 12)
+    assert "no answer for 1 of the 2" in warning
+    assert "count only the answers given" in warning
+    assert part["signature"] == whole["signature"].replace("|items:", "|unanswered:1|items:")
+
+
+TEN_TIMES = f"bright.a 1 ::: {'clever;' * 10}\nbig.a 2 ::: {';'.join('abcdefghij')}\n"
+
+
+@pytest.mark.parametrize(
+    ("scorer", "submission", "metric", "official"),
+    [
+        ("semeval07", TEN_TIMES, "recall", 375),
+        ("semeval07", "bright.a 1 ::: clever;cle'ver\nbig.a 2 ::: a\n", "recall", 75),
+        ("promptsub", TEN_TIMES, "r@10", 250),
+        ("lexsubgen", TEN_TIMES, "r@10", 250),
+        ("gap", "RESULT\tbright.a 1" + "\tclever 1" * 10 + "\nRESULT\tbig.a 2\n", "mean_gap", 3),
+    ],
+)
+def test_repeated_answers_are_credited_but_reported(score, scorer, submission, metric, official):
+    _, output, errors = score(scorer, submission, "--json")
+    assert json.loads(output)[metric] == official
+    assert "|repeats:1|" in json.loads(output)["signature"]
+    assert "repeats an answer for 1 of the 2" in errors
 
 
 def test_an_empty_line_does_not_borrow_the_answers_before_it(score):
@@ -183,6 +230,22 @@ def test_files_that_do_not_compare_are_refused(command, arguments, scorer, submi
     status, _, errors = command("llmsub-eval", "compare", *paths, *flags, *more)
     assert status == 2
     assert message in errors
+
+
+@pytest.mark.parametrize("release_format", [FORMAT_VERSION, FORMAT_VERSION + 1])
+def test_a_result_of_the_first_format_opens_in_every_later_release(command, monkeypatch, release_format):
+    monkeypatch.setattr("llmsub_eval.result.FORMAT_VERSION", release_format)
+    status, output, errors = command("llmsub-eval", "compare", STORED, STORED, "--json")
+    assert status == 0, errors
+    figures = {name: metric["a"] for name, metric in json.loads(output)["metrics"].items()}
+    assert figures == json.loads(STORED.read_text())["metrics"]
+
+
+def test_a_result_of_a_later_format_asks_for_an_upgrade(command, tmp_path):
+    (tmp_path / "result.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    status, _, errors = command("llmsub-eval", "compare", STORED, tmp_path)
+    assert status == 2
+    assert "upgrade llmsub" in errors
 
 
 def test_comparing_prediction_files_needs_the_scorer(command, arguments):

@@ -8,6 +8,13 @@ from llmsub_eval.metrics.precision import count_hits, judge_as_promptsub
 from llmsub_eval.metrics.ratio import Ratio
 
 K = 10
+HEADLINES = {
+    "f10a": "strict_a_f@10",
+    "f10c": "strict_c_f@10",
+    "f10a-lenient": "lenient_a_f@10",
+    "f10c-lenient": "lenient_c_f@10",
+}
+"""The official F scores, except that a target with no answer counts as K wrong ones."""
 
 
 def judge(
@@ -39,7 +46,9 @@ def judge(
         for level, gold in (("a", acceptable), ("c", conceivable))
         for name, ratio in _pooled_counts(gold, taken).items()
     }
+    forfeit = 0 if ranking else K  # pooled precision would reward skipping the hard targets
     return {
+        **{name: Ratio(ratios[f].earned, ratios[f].possible + forfeit) for name, f in HEADLINES.items()},
         **ratios,
         "strict_c_p@1": Ratio(count_hits(conceivable, ranking[:1]), bool(ranking)),
         "gap": Ratio(gap(approvals, ranking)),

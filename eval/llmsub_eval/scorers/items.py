@@ -1,7 +1,7 @@
-"""Which items are scored, and what to say when the predictions do not cover them."""
+"""Which items are scored, and what to say when predictions skip some or repeat an answer."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -41,10 +41,21 @@ def describe_missing(missing: list[str], gold: Collection[str], predictions: Pat
     return f"{predictions} omits {len(missing)} of the {len(gold)} gold items (the first is {missing[0]})"
 
 
-def warn_of_missing(gold: Collection[str], answered: Collection[str], predictions: Path) -> int:
-    if missing := find_missing(gold, answered, predictions):
-        logger.warning("warning: %s; they count as wrong", describe_missing(missing, gold, predictions))
-    return len(missing)
+def note_unanswered(
+    gold: Collection[str], answers: Mapping[str, object], predictions: Path, effect: str
+) -> dict[str, int]:
+    """Warn, and give the signature's entry. An empty list is no more of an answer than an omitted one."""
+    ids = [id for id in gold if not answers.get(id)]
+    return _note("unanswered", ids, gold, f"{predictions} has no answer", effect)
+
+
+def note_repeats(
+    gold: Collection[str], answers: Mapping[str, Sequence[str]], predictions: Path
+) -> dict[str, int]:
+    """Likewise, for the rules that credit an answer as often as it is given."""
+    ids = [id for id in gold if (words := answers.get(id)) and len(set(words)) < len(words)]
+    effect = "the official rule credits it each time, which can inflate the scores, even past their maximum"
+    return _note("repeats", ids, gold, f"{predictions} repeats an answer", effect)
 
 
 def signed(
@@ -52,6 +63,14 @@ def signed(
 ) -> Result:
     settings |= {"items": len(gold), "gold": digest(list(gold.values()))}
     return Result(settings, list(gold), metrics, counts)
+
+
+def _note(name: str, ids: list[str], gold: Collection[str], finding: str, effect: str) -> dict[str, int]:
+    if not ids:
+        return {}
+    extent = f"{len(ids)} of the {len(gold)} gold items (the first is {ids[0]})"
+    logger.warning("warning: %s for %s; %s", finding, extent, effect)
+    return {name: len(ids)}
 
 
 def _second_column(path: Path) -> set[str]:

@@ -8,6 +8,7 @@ from typing import ClassVar
 from llmsub.data import corpus_file
 from llmsub.instance import Instance
 from llmsub_eval.formats.swords import read_gold, write_submission
+from llmsub_eval.metrics.swords import HEADLINES
 from llmsub_eval.result import Result
 from llmsub_eval.scorers import Options, score
 from llmsub_eval.scorers.swords import wordnet_lemmatiser
@@ -16,15 +17,7 @@ from llmsub_eval.tasks.task import Answers, Ranking, Task, renamed, write_ids
 
 class SwordsGeneration(Task):
     list_length = 50  # the lenient scores skip unjudged words before they take ten
-    reported: ClassVar[Mapping[str, str]] = {
-        "f10a": "strict_a_f@10",
-        "f10c": "strict_c_f@10",
-        "f10a-lenient": "lenient_a_f@10",
-        "f10c-lenient": "lenient_c_f@10",
-        "p@1": "p@1",
-        "p@3": "p@3",
-        "r@10": "r@10",
-    }
+    reported: ClassVar[Mapping[str, str]] = {name: name for name in (*HEADLINES, "p@1", "p@3", "r@10")}
 
     def __init__(self, gold: str) -> None:
         wordnet_lemmatiser()  # fails now rather than after the decoding
