@@ -54,11 +54,12 @@ def oracle(monkeypatch):
 def model(tmp_path):
     """Make a checkpoint folder that has seen the given instances."""
 
-    def make(name="model", train=(), validation=()):
+    def make(name="model", train=(), validation=(), **settings):
         folder = tmp_path / name
         folder.mkdir(parents=True, exist_ok=True)
+        (folder / "config.json").write_text('{"model_type": "gpt2"}')
         seen = (frozenset().union(*map(fingerprints, instances)) for instances in (train, validation))
-        Manifest(DEFAULT_TEMPLATE, "en", 128, {}, *seen).write(folder)
+        Manifest(DEFAULT_TEMPLATE, "en", 128, settings, *seen).write(folder)
         return folder
 
     return make
@@ -210,6 +211,40 @@ def test_equal_names_do_not_share_a_folder(oracle, model, results, own_file):
     for result in found:
         stored = json.loads(Path(result["folder"], "result.json").read_text())
         assert (stored["format_version"], stored["checkpoint"]) == (1, result["checkpoint"])
+
+
+def test_only_a_repeat_of_the_same_evaluation_replaces_a_result(oracle, model, results, own_file):
+    def folder(checkpoint, data):
+        return results(checkpoint, "--benchmark", data)[0]["folder"]
+
+    first = folder(model(seed=1), own_file())
+    assert folder(model(seed=1), own_file()) == first
+    assert folder(model(seed=2), own_file()) != first
+    assert folder(model(seed=1), own_file(substitutes=["pub"])) != first
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("runs/tuend", "cannot load the model"),
+        ("ls14", "--benchmark ls14"),
+        ("swords:dev", "repeat the flag"),
+    ],
+)
+def test_a_wrong_checkpoint_is_named_before_any_model_is_loaded(oracle, model, run, name, message):
+    status, _, errors = run(model(), "--benchmark", "sample", name)
+    assert (status, oracle.loaded) == (2, [])
+    assert message in errors
+
+
+@pytest.mark.parametrize("flags", [[], ["--allow_overlap"]])
+def test_a_model_without_a_manifest_is_marked_unchecked(oracle, model, run, own_file, flags):
+    foreign = model("foreign")
+    (foreign / "llmsub.json").unlink()
+    _, output, errors = run(foreign, model(), "--benchmark", own_file(), "--benchmark", "sample", *flags)
+    assert errors.count("has no llmsub.json") == 1
+    assert output.count("|overlap:unchecked|") == 2
+    assert output.count("|allow_overlap:0|") == (2 if flags else 0)
 
 
 @pytest.mark.parametrize("role", ["train", "validation"])
