@@ -45,12 +45,14 @@ def test_the_decoding_prompt_starts_the_training_row_and_text_stays_text(encoder
     assert row[: len(prompt) + 1] == [start, *prompt]
     assert start == encoder.tokenizer.bos_token_id
     assert not set(prompt) & set(encoder.tokenizer.all_special_ids)
-    assert encoder.tokenizer.decode(prompt) == f"Say {target} now.\nSynonym of {target}:"
+    assert encoder.tokenizer.decode(prompt) == f"Say {target} now.\nIn this sentence, {target} means"
 
 
 def test_tokens_are_those_of_the_joined_text(encoder):
     ((prompt, completion),) = encoder.pairs(around("go"), ["give up"])
-    joined = encoder.tokenizer("Say go now.\nSynonym of go: give up", add_special_tokens=False).input_ids
+    joined = encoder.tokenizer(
+        "Say go now.\nIn this sentence, go means give up", add_special_tokens=False
+    ).input_ids
     assert list(prompt + completion)[1:-1] == joined
 
 
@@ -74,7 +76,7 @@ def test_a_long_context_is_cut_around_the_target(encoder, before, after, answer_
 
     context, cue = encoder.tokenizer.decode(prompt[1:]).split("\n")
     assert len(prompt + completion) <= 64
-    assert cue == "Synonym of begin:"
+    assert cue == "In this sentence, begin means"
     assert set(context.split()) == {"begin", *["left"][:before], *["right"][:after]}
     assert encoder.substitute(completion[:-1]) == answer
 

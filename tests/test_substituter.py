@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,7 +10,8 @@ from transformers import AutoModelForCausalLM, BloomConfig, MistralConfig, MptCo
 
 from llmsub import Instance, Substituter, UserError
 from llmsub.data import training_data
-from llmsub.lexicon import TargetWord
+from llmsub.lexicon.target_word import TargetWord
+from llmsub.manifest import Manifest
 from llmsub.probe import check_forest_support
 from llmsub.prompts import template
 from tiny import FAMILIES, plain_score
@@ -69,6 +71,14 @@ def test_a_checkpoint_keeps_its_template_when_the_default_changes(checkpoint, tm
     encoder = Substituter.from_pretrained(manifest.parent).encoder
 
     assert encoder.template.render_prompt(Instance("Go on.", 0, 2)) == "Go in Go on. is"
+
+
+def test_a_manifest_of_format_1_opens_whole():
+    manifest = Manifest.read(Path(__file__).with_name("stored"))
+
+    assert manifest.template.render_prompt(Instance("Go on.", 0, 2)) == "Go on.\nIn this sentence, Go means"
+    assert (manifest.language, manifest.max_length, manifest.writes_lemmas) == ("en", 128, False)
+    assert (manifest.settings, manifest.train_fingerprints) == ({"seed": 42}, {"0123456789abcdef"})
 
 
 @pytest.mark.parametrize(("content", "message"), [('{"format": 99}', "upgrade llmsub"), ("{", "damaged")])

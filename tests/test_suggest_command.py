@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +63,13 @@ def test_a_mistake_gives_one_message(suggest, arguments, message):
 def test_the_commands_start_without_torch():
     check = "import sys, llmsub.cli.main, llmsub_eval.cli; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_in_a_fresh_process_standard_output_holds_only_results(pretrained, tiny_data, tmp_path):
+    def printed(*arguments):
+        program = Path(sys.executable).with_name("llmsub")
+        return json.loads(subprocess.run([program, *arguments, "--json"], capture_output=True).stdout)
+
+    inputs = ["--model", pretrained("llama"), "--data", tiny_data, "--max_steps", "1", "--lora_rank", "2"]
+    assert printed("train", *inputs, "--output_dir", tmp_path) == {"checkpoint": str(tmp_path)}
+    assert printed("suggest", "Let me *begin*.", "--model", tmp_path)["target"] == "begin"

@@ -68,7 +68,8 @@ def random_model(family, vocabulary=VOCABULARY, attention="sdpa", spread=0.02, *
 
 def save_pretrained(family, folder: Path):
     texts = [
-        " ".join([instance.text, *instance.substitutes, "Synonym of"]) for instance in load("sample:train")
+        " ".join([instance.text, *instance.substitutes, "In this sentence, means"])
+        for instance in load("sample:train")
     ]
     if family == "gpt2":
         tokenizer = GPT2Tokenizer().train_new_from_iterator([texts], VOCABULARY, show_progress=False)

@@ -21,6 +21,8 @@ class Manifest:
     """All that decided the weights, with a digest of the data."""
     train_fingerprints: frozenset[str]
     validation_fingerprints: frozenset[str]
+    writes_lemmas: bool = True
+    """False if the gold that it learnt from was inflected, as that of simplification is."""
 
     @classmethod
     def read(cls, checkpoint: str | Path) -> Self | None:
@@ -38,6 +40,7 @@ class Manifest:
                     stored["settings"],
                     frozenset(stored["train_fingerprints"]),
                     frozenset(stored["validation_fingerprints"]),
+                    stored["writes_lemmas"],
                 )
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"{path} is damaged ({error!r}); restore it from a copy") from error

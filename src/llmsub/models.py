@@ -72,6 +72,8 @@ class ModelSource:
             yield
         except Exception as error:  # the hub, JSON, safetensors and tokenizers each raise their own
             reason = str(error).strip().partition("\n")[0]
+            if not Path(self.name).is_dir():
+                reason = f"there is no such folder, and from the hub: {reason}"
             raise UserError(
                 f"cannot load the model {self.name!r}; give the folder of a finished run, or the name of a"
                 f" causal language model on the Hugging Face hub ({reason})"

@@ -16,7 +16,8 @@ from llmsub.decoding.search import Query, Search
 from llmsub.errors import UserError
 from llmsub.forest import Tokens
 from llmsub.instance import Instance, PartOfSpeech, locate
-from llmsub.lexicon import TargetWord
+from llmsub.lexicon.language import language_code
+from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource, choose_device
 from llmsub.probe import check_forest_support
@@ -43,6 +44,8 @@ class Substituter:
     model: PreTrainedModel
     encoder: Encoder
     language: str = "en"
+    writes_lemmas: bool = True
+    """Whether the model's words still have to be inflected."""
     beam_width: int = 50
     token_budget: int | None = None
     """About how many tokens a batch holds. It changes speed and memory, never the results."""
@@ -63,6 +66,7 @@ class Substituter:
         place = choose_device(device)
         source = ModelSource(checkpoint)
         manifest = Manifest.read(checkpoint)
+        language = language_code(language or (manifest.language if manifest else "en"))
         tokenizer = source.load_tokenizer()
         if manifest:
             encoder = Encoder(tokenizer, manifest.template, manifest.max_length)
@@ -73,8 +77,15 @@ class Substituter:
         model = source.load_model(torch.float16 if place.type == "cuda" else torch.float32).to(place).eval()
         speed_up_linear_layers(model)
         check_forest_support(model, encoder.max_length, model.dtype)
-        language = language or (manifest.language if manifest else "en")
-        return cls(model, encoder, language, beam_width, token_budget, other_end_tokens)
+        return cls(
+            model,
+            encoder,
+            language,
+            not manifest or manifest.writes_lemmas,
+            beam_width,
+            token_budget,
+            other_end_tokens,
+        )
 
     def suggest(
         self,
@@ -100,7 +111,7 @@ class Substituter:
             max_tokens=MAX_SUBSTITUTE_TOKENS,
             token_budget=self._budget(),
         )
-        targets, again = tee((instance, TargetWord(instance, self.language)) for instance in instances)
+        targets, again = tee((instance, self._target(instance)) for instance in instances)
         queries = (self._query(instance, target) for instance, target in targets)
         for (_, target), hypotheses in zip(again, search(queries, k), strict=True):
             words = [self.encoder.substitute(hypothesis.tokens) or "" for hypothesis in hypotheses]
@@ -117,8 +128,11 @@ class Substituter:
         for instance, candidates in again:
             scored = zip(candidates, islice(scores, len(candidates)), strict=True)
             ranked = sorted(scored, key=lambda pair: -pair[1])
-            texts = TargetWord(instance, self.language).fit([word for word, _ in ranked])
+            texts = self._target(instance).fit([word for word, _ in ranked])
             yield [Substitute(text, word, score) for text, (word, score) in zip(texts, ranked, strict=True)]
+
+    def _target(self, instance: Instance) -> TargetWord:
+        return TargetWord(instance, self.language, self.writes_lemmas)
 
     def _query(self, instance: Instance, target: TargetWord) -> Query:
         @cache

@@ -4,7 +4,7 @@ import math
 
 from llmsub import Instance
 from llmsub.decoding.beam import Beam, Continuations
-from llmsub.lexicon import TargetWord
+from llmsub.lexicon.target_word import TargetWord
 
 WRITTEN = ["began", "start", "Begin", "started", "begun", "Start", "open", "starts", "launch", "go", "try"]
 

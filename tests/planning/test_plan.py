@@ -47,7 +47,7 @@ def test_a_recipe_that_does_not_fit_is_told_what_would(command, recipe, monkeypa
         (["--nodes", "0"], "nodes must be a whole number"),
         (["--nodes", "3"], "cannot be split"),
         (["--lerning_rate", "1"], "did you mean --learning_rate"),
-        (["--packing"], "--packing has no effect"),
+        (["--packing"], "--packing does not apply"),
         (["--deepspeed", "zero4"], "--deepspeed takes"),
         (["--template", "none"], "template"),
         (["--max_length", "4"], "max_length is 4"),

@@ -3,6 +3,7 @@
 import pytest
 
 from llmsub.manifest import Manifest
+from tiny import ROWS, write_data
 
 
 @pytest.fixture
@@ -29,6 +30,13 @@ def test_flags_win_over_the_recipe_file(train, tmp_path):
     assert (settings["learning_rate"], settings["max_steps"], settings["seed"]) == (1e-4, 1, 3)
 
 
+def test_repeated_data_flags_add_up(train, tmp_path):
+    write_data(tmp_path / "more.jsonl", [("Quite another line.", "line", {"row": 1})])
+    train("--data", "more.jsonl", "--max_steps", 1)
+    targets = Manifest.read("run").settings["data"].split()[0]
+    assert sum(map(int, targets.split("+"))) == len(ROWS) + 1
+
+
 def test_batch_size_and_accumulation_together_override_the_global_batch(train):
     _, _, errors = train(
         "--per_device_train_batch_size", 3, "--gradient_accumulation_steps", 2, "--max_steps", 1
@@ -50,7 +58,10 @@ def test_batch_size_and_accumulation_together_override_the_global_batch(train):
         (["--max_steps", "many"], "invalid int value: 'many'"),
         (["--template", "other"], "no template 'other'"),
         (["--deepspeed", "zero4"], "zero3, zero3_offload or none"),
-        (["--packing"], "--packing has no effect"),
+        (["--packing"], "--packing does not apply"),
+        (["--report_to", "wandbb"], "wandbb is not among those installed"),
+        (["--language", "English"], "two-letter code"),
+        (["--max_steps", 0], "--max_steps must be above 0"),
         (["--metric_for_best_model", "bleu"], "p@1 or loss"),
         (["--gradient_accumulation_steps", 5], "a --global_batch_size that 5 divides"),
         (["--learning_rate", "1e30", "--max_steps", 9], "--learning_rate below 1e+30"),

@@ -59,7 +59,7 @@ def test_a_build_of_torch_that_has_dropped_the_v100_is_named(settings_on):
 def test_the_global_batch_is_the_same_on_any_number_of_devices(devices, share, limit):
     given = {"per_device_train_batch_size": limit} if limit else {}
 
-    size, passes = arguments.split_batch(devices * share, given, devices).values()
+    size, passes = arguments.split_batch(devices * share, given, devices, on_cpu=False).values()
 
     assert size * passes == share
     assert size <= (limit or size)

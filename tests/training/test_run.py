@@ -73,23 +73,52 @@ def test_a_second_stage_starts_from_the_first_and_remembers_its_data(run, tiny_d
 
 @pytest.mark.parametrize("lora_rank", [0, 2])
 def test_training_stops_early_and_keeps_the_best_weights(run, monkeypatch, lora_rank):
-    scores = iter([10, 30, 20, 30, 99])
+    scores = iter([10, 30, 20, 25, 99])
     monkeypatch.setattr(Validation, "precision", lambda *_: next(scores))
 
     folder = run(
-        max_steps=50, validation_size=5, eval_steps=2, patience=2, keep_checkpoints=True, lora_rank=lora_rank
+        max_steps=50,
+        validation_size=5,
+        eval_steps=2,
+        metric_for_best_model="p@1",
+        patience=2,
+        keep_checkpoints=True,
+        lora_rank=lora_rank,
     )
 
-    assert history(folder, "eval_p@1") == {2: 10, 4: 30, 6: 20, 8: 30}
+    assert history(folder, "eval_p@1") == {2: 10, 4: 30, 6: 20, 8: 25}
     torch.testing.assert_close(weights_of(folder), weights_of(folder / "checkpoint-4"), atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("metric", [{}, {"metric_for_best_model": "p@1"}])
+def test_while_the_loss_falls_a_level_precision_does_not_stop_the_run(run, monkeypatch, metric):
+    monkeypatch.setattr(Validation, "precision", lambda *_: 0)
+    folder = run(data="sample", validation_size=9, eval_steps=1, patience=1, **metric)
+    assert json.loads((folder / "trainer_state.json").read_text())["best_global_step"] == 6
+
+
+def test_flags_that_turn_validation_off_or_keep_checkpoints_are_obeyed(run):
+    folder = run(validation_size=5, eval_strategy="no", save_steps=1, save_total_limit=3)
+    assert not history(folder, "eval_loss")
+    assert {path.name for path in folder.glob("checkpoint-*")} == {
+        "checkpoint-4",
+        "checkpoint-5",
+        "checkpoint-6",
+    }
+
+
+def test_a_model_trained_on_inflected_gold_is_not_inflected_again(run, tmp_path):
+    data = write_data(tmp_path / "inflected.jsonl", [("They discovered gold.", "discovered", {"spotted": 1})])
+    assert not Substituter.from_pretrained(run("inflected", data=data)).writes_lemmas
+    assert Substituter.from_pretrained(run("lemmas")).writes_lemmas
 
 
 def test_validation_is_bounded_and_counts_first_suggestions(checkpoint, tiny_data):
     known = Substituter.from_pretrained(checkpoint)
     data = training_data([str(tiny_data)])
     half_wrong = [*data.train, *(replace(each, substitutes={"zebra": 1}) for each in data.train)]
-    assert Validation(half_wrong, 500, known.encoder, "en").precision(known.model) == 50
-    assert Validation(half_wrong, 1, known.encoder, "en").precision(known.model) == 100
+    assert Validation(half_wrong, 500, known.encoder, Manifest.read(checkpoint)).precision(known.model) == 50
+    assert Validation(half_wrong, 1, known.encoder, Manifest.read(checkpoint)).precision(known.model) == 100
 
 
 def test_tensorboard_gets_the_scores_and_nobody_gets_telemetry(run, monkeypatch):

@@ -1,5 +1,7 @@
 """`llmsub merge`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -19,5 +21,6 @@ def merge(
 
     from llmsub.merging import merge_adapter
 
-    merge_adapter(adapter, output_dir, getattr(torch, dtype))
+    with redirect_stdout(sys.stderr):  # saving imports DeepSpeed, which logs to standard output
+        merge_adapter(adapter, output_dir, getattr(torch, dtype))
     print(output_dir)

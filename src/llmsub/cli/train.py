@@ -1,5 +1,7 @@
 """`llmsub train`."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +23,8 @@ def train(
     from llmsub.training import flags, ranks, run
 
     try:
-        folder = run.train(**flags.read_settings(context.args, config))
+        with redirect_stdout(sys.stderr):  # DeepSpeed and W&B log to standard output
+            folder = run.train(**flags.read_settings(context.args, config))
     except SystemExit:  # all ranks have stopped on request
         ranks.part_ways()
         raise

@@ -43,7 +43,9 @@ def inflect(phrase: str, pos: PartOfSpeech, tag: str) -> str:
     before, head, after = split_at_head(phrase, pos)
     if forms := _forms(head, pos).get(tag):
         return before + forms[0] + after
-    return f"{_DEGREE_WORDS[tag]} {phrase}" if tag in _DEGREE_WORDS and head == phrase else phrase
+    # A short word with no such form has no degrees ("main"); one like "superior" is a comparative already.
+    is_graded_by_word = tag in _DEGREE_WORDS and head == phrase and len(head) > 5 and not head.endswith("ior")
+    return f"{_DEGREE_WORDS[tag]} {phrase}" if is_graded_by_word else phrase
 
 
 @lru_cache(maxsize=1 << 16)

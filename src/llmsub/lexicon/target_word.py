@@ -1,18 +1,21 @@
 """How candidate words relate to one target: which are variants, and how each would stand in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from llmsub.instance import Instance, PartOfSpeech
 from llmsub.lexicon.inflection import inflect, inflection_of
+from llmsub.lexicon.language import language_code
 from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
 
 
 class TargetWord:
     """Outside English, words have no lemma but themselves and are never inflected."""
 
-    def __init__(self, instance: Instance, language: str) -> None:
+    def __init__(self, instance: Instance, language: str, gets_lemmas: bool = True) -> None:
+        """`gets_lemmas` is False where the candidates come inflected for their place."""
         self._instance = instance
-        self._parts_of_speech = _possible_parts_of_speech(instance) if language == "en" else []
+        self._gets_lemmas = gets_lemmas
+        self._parts_of_speech = _possible_parts_of_speech(instance) if language_code(language) == "en" else []
         forms = [*self._readings(instance.target), instance.lemma or instance.target]
         self._own_spellings = set(map(_spelling, forms))
 
@@ -23,22 +26,42 @@ class TargetWord:
         return _spelling(self.lemma(candidate))
 
     def lemma(self, candidate: str) -> str:
-        """A candidate that can be a lemma is one: "found" stays, "began" becomes "begin"."""
+        """Among lemmas "found" stays; among inflected words it becomes "find"."""
         found = self._readings(candidate)[1:]
-        return found[0] if found and candidate not in found else candidate
+        return candidate if not found or (self._gets_lemmas and candidate in found) else found[0]
 
     def fit(self, candidates: Sequence[str]) -> list[str]:
         """The candidates, best first, inflected and capitalised like the target."""
-        if self._parts_of_speech:
+        words = list(candidates)
+        if self._parts_of_speech and self._gets_lemmas:
             pos = max(self._parts_of_speech, key=lambda pos: _support(pos, candidates))
             if tag := inflection_of(self._instance, pos):
-                candidates = [inflect(candidate, pos, tag) for candidate in candidates]
-        if self._instance.target[0].isupper():
-            return [candidate[:1].upper() + candidate[1:] for candidate in candidates]
-        return list(candidates)
+                taken = set(candidates)  # "much" must not become a second "more"
+                for rank, candidate in enumerate(candidates):
+                    if (form := inflect(candidate, pos, tag)) not in taken:
+                        words[rank] = form
+                        taken.add(form)
+        return list(map(self._cased, words))
+
+    def _cased(self, word: str) -> str:
+        text, start, end = self._instance.text, self._instance.start, self._instance.end
+        if text[max(start - 20, 0) : end + 20].isupper():  # not the target alone, which may be an acronym
+            return word.upper()
+        return word[:1].upper() + word[1:] if text[start].isupper() else word
 
     def _readings(self, word: str) -> list[str]:
         return [word, *(lemma for pos in self._parts_of_speech for lemma in lemmas(word, pos))]
+
+
+def has_inflected_gold(instances: Iterable[Instance]) -> bool:
+    """Whether English targets that are inflected mostly have a best substitute that is inflected too."""
+    balance = 0
+    for instance in instances:
+        target = TargetWord(instance, "en")
+        if target.lemma(instance.target) != instance.target:
+            best = next(iter(instance.substitutes))
+            balance += 1 if target.lemma(best) != best else -1
+    return balance > 0
 
 
 def _possible_parts_of_speech(instance: Instance) -> list[PartOfSpeech]:

@@ -35,12 +35,12 @@ class Job:
         check_settings(given)
         if given.get("use_cpu"):
             hardware = replace(hardware, card=None)
-        batch = split_batch(recipe.global_batch_size, given, hardware.ranks)
+        batch = split_batch(recipe.global_batch_size, given, hardware.ranks, on_cpu=hardware.card is None)
         batch["gradient_accumulation_steps"] *= hardware.ranks
         zero = zero_config(given.get("deepspeed"))
         source = open_model(recipe.model)
         data = training_data(recipe.data)
-        recipe = replace(recipe, model=source.name, language=recipe.language or data.language or "en")
+        recipe = recipe.resolved(source.name, data.language)
 
         # Planning happens on a login node, so nothing may look for a GPU or start DeepSpeed.
         here = {"use_cpu": True, "tf32": None, "deepspeed": None}

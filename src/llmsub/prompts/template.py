@@ -35,7 +35,9 @@ class Template:
 
 # The text comes first, so that its targets share it. Target and substitute each follow a space,
 # after which most words are one well-trained token.
-DEFAULT_TEMPLATE = Template(prompt="{text}\nSynonym of {target}{which}:", completion=" {substitute}")
+DEFAULT_TEMPLATE = Template(
+    prompt="{text}\nIn this sentence, {target}{which} means", completion=" {substitute}"
+)
 
 _TEMPLATES = {"default": DEFAULT_TEMPLATE}
 

@@ -44,6 +44,7 @@ def _parse(flags: Sequence[str]) -> dict[str, Any]:
     parser = _Parser([Recipe, SFTConfig], add_help=False, allow_abbrev=False, conflict_handler="resolve")
     for action in parser._actions:
         action.default, action.required = argparse.SUPPRESS, False
+    parser.add_argument("--data", nargs="+", action="extend", default=argparse.SUPPRESS)  # repeats add up
     settings, unknown = parser.parse_known_args(flags)
     if unknown:
         name = unknown[0].lstrip("-").partition("=")[0]

@@ -1,10 +1,11 @@
 """The settings that llmsub adds to those of TRL's `SFTConfig`."""
 
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
 from llmsub.errors import UserError
+from llmsub.lexicon.language import language_code
 
 
 def _setting(default: Any, meaning: str) -> Any:
@@ -23,7 +24,7 @@ class Recipe:
     lora_rank: int = _setting(0, "Train a LoRA adapter of this rank; 0 trains all weights.")
     validation_size: int = _setting(500, "Validate on at most this many targets; 0 turns validation off.")
     patience: int = _setting(3, "Stop after this many validations without a better score; 0 never stops.")
-    keep_checkpoints: bool = _setting(False, "Keep the checkpoint of every validation, also after the run.")
+    keep_checkpoints: bool = _setting(False, "Keep all step checkpoints, also when the run has ended.")
     stop_file: str | None = _setting(None, "Save and stop once this file exists, and say so in it.")
 
     @classmethod
@@ -39,7 +40,15 @@ class Recipe:
         own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
         sources = [own["data"]] if isinstance(own["data"], str | Path) else own["data"]
         own["data"] = list(map(str, sources))
+        if "save_total_limit" in rest:
+            own.setdefault("keep_checkpoints", True)
+        if rest.get("eval_strategy") == "no":
+            own["validation_size"] = 0
         return cls(**own), rest
+
+    def resolved(self, model: str, data_language: str | None) -> Self:
+        """With the model's full name and a definite language."""
+        return replace(self, model=model, language=language_code(self.language or data_language or "en"))
 
     def __post_init__(self) -> None:
         for name, least in (

@@ -3,16 +3,15 @@
 import logging
 import math
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
-from transformers import IntervalStrategy
 from trl import SFTConfig
 
 from llmsub.data import TrainingData, training_data
 from llmsub.data.overlap import fingerprints_of_all
+from llmsub.lexicon.target_word import has_inflected_gold
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource
 from llmsub.prompts import template_named
@@ -24,11 +23,9 @@ from llmsub.training.loading import load_for_training
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
 from llmsub.training.trainer import ForestTrainer
-from llmsub.training.validation import Validation
+from llmsub.training.validation import Validation, schedule_validation
 
 log = logging.getLogger(__name__)
-
-_FEWEST_VALIDATIONS = 5
 
 
 def train(**settings: Any) -> Path:
@@ -39,7 +36,7 @@ def train(**settings: Any) -> Path:
     recipe, given = Recipe.split_from(settings)
     data = training_data(recipe.data)
     source = ModelSource(recipe.model)
-    recipe = replace(recipe, model=source.name, language=recipe.language or data.language or "en")
+    recipe = recipe.resolved(source.name, data.language)
     arguments = training_arguments(recipe, given, source.config.hidden_size)
     manifest = _manifest(recipe, source, data, arguments, run_settings(recipe, given, arguments, data))
     folder = RunFolder(arguments.output_dir, manifest.settings)
@@ -69,9 +66,14 @@ def _manifest(
     if earlier := Manifest.read(source.name):  # what a model has seen, it has seen
         trained_on |= earlier.train_fingerprints
         validated_on |= earlier.validation_fingerprints
-    max_length = source.limit_length(arguments.max_length)
     return Manifest(
-        template_named(recipe.template), str(recipe.language), max_length, settings, trained_on, validated_on
+        template=template_named(recipe.template),
+        language=str(recipe.language),
+        max_length=source.limit_length(arguments.max_length),
+        settings=settings,
+        train_fingerprints=trained_on,
+        validation_fingerprints=validated_on,
+        writes_lemmas=recipe.language != "en" or not has_inflected_gold(data.train),
     )
 
 
@@ -83,29 +85,24 @@ def _trainer(
     examples = encode_examples(data.train, encoder)
     validation = None
     if data.validation and recipe.validation_size:
-        validation = Validation(data.validation, recipe.validation_size, encoder, manifest.language)
-    batch_size = manifest.settings["global_batch_size"]
-    _schedule_validation(arguments, recipe, math.ceil(len(examples) / batch_size), validation is not None)
+        validation = Validation(data.validation, recipe.validation_size, encoder, manifest)
+    steps_an_epoch = math.ceil(len(examples) / manifest.settings["global_batch_size"])
+    schedule_validation(arguments, validation, steps_an_epoch)
+    log.info(
+        "Training on %d targets in %d sentences, and validating on %d",
+        len(data.train),
+        len(examples),
+        validation.size if validation else 0,
+    )
 
     model, lora = load_for_training(recipe, source, arguments)
-    trainer = ForestTrainer(
-        model, arguments, examples, validation, manifest, recipe, processing_class=tokenizer, peft_config=lora
+    return ForestTrainer(
+        examples,
+        validation,
+        manifest=manifest,
+        recipe=recipe,
+        model=model,
+        args=arguments,
+        processing_class=tokenizer,
+        peft_config=lora,
     )
-    log.info("Training on %d targets in %d sentences", len(data.train), len(examples))
-    return trainer
-
-
-def _schedule_validation(
-    arguments: SFTConfig, recipe: Recipe, steps_an_epoch: int, can_validate: bool
-) -> None:
-    """Unless told otherwise, validate every epoch, and more often in a short run."""
-    steps = arguments.max_steps if arguments.max_steps > 0 else steps_an_epoch * arguments.num_train_epochs
-    if not can_validate:
-        arguments.eval_strategy = IntervalStrategy.NO
-    elif arguments.eval_strategy == IntervalStrategy.NO:
-        arguments.eval_strategy = IntervalStrategy.STEPS
-        arguments.eval_steps = arguments.eval_steps or min(
-            steps_an_epoch, math.ceil(steps / _FEWEST_VALIDATIONS)
-        )
-    if not recipe.keep_checkpoints:
-        arguments.save_total_limit = arguments.save_total_limit or 2

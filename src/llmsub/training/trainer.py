@@ -1,85 +1,49 @@
 """TRL's `SFTTrainer`, on token forests."""
 
 import logging
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
-from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate.utils import send_to_device
-from safetensors import SafetensorError
 from transformers import PrinterCallback, ProgressCallback
-from transformers.trainer_utils import rotate_checkpoints
-from transformers.utils.logging import set_tqdm_hook
-from trl import SFTConfig, SFTTrainer
 
-from llmsub.errors import UserError
-from llmsub.manifest import Manifest
 from llmsub.probe import check_forest_support
-from llmsub.training.callbacks import EarlyStopping, OverflowWatch, Progress, require_finite
+from llmsub.training.callbacks import OverflowWatch, Progress, require_finite
 from llmsub.training.collator import collate, summed_loss
 from llmsub.training.examples import Example, WholeStepSampler, dataset_of
 from llmsub.training.precision import compute_dtype
 from llmsub.training.ranks import in_lockstep, sum_over_ranks
-from llmsub.training.recipe import Recipe
-from llmsub.training.stopping import StopOnRequest
+from llmsub.training.resumable import ResumableTrainer
 from llmsub.training.validation import Validation
-from llmsub.training.zero import make_universal, ranks_that_saved, zero_stage
+from llmsub.training.zero import zero_stage
 
 log = logging.getLogger(__name__)
 
 Batch = dict[str, torch.Tensor]
 
 
-class ForestTrainer(SFTTrainer):
+class ForestTrainer(ResumableTrainer):
     loss_is_scaled_for_ga = True
 
-    def __init__(
-        self,
-        model: torch.nn.Module,
-        args: SFTConfig,
-        examples: list[Example],
-        validation: Validation | None,
-        manifest: Manifest,
-        recipe: Recipe,
-        **options: Any,
-    ) -> None:
+    def __init__(self, examples: list[Example], validation: Validation | None, **options: Any) -> None:
         self._validation = validation
-        self._manifest = manifest
-        self._early_stopping = EarlyStopping(recipe.patience)
         self._progress = Progress()
-        self._stop = StopOnRequest(recipe.stop_file)
-        overflows = OverflowWatch(lambda: self.accelerator.optimizer_step_was_skipped)
         dataset = dataset_of(examples)
         super().__init__(
-            model,
-            args,
             data_collator=collate,
             train_dataset=dataset,
             eval_dataset=dataset.select([0]),  # never read, but Trainer validates only if it has one
-            callbacks=[self._progress, overflows, self._early_stopping, self._stop],
+            callbacks=[self._progress, OverflowWatch(lambda: self.accelerator.optimizer_step_was_skipped)],
             **options,
         )
         self.remove_callback(ProgressCallback)
         self.remove_callback(PrinterCallback)
 
-    def train_from(self, checkpoint: Path | None) -> None:
-        """Train to the end, or leave with `SystemExit` when asked to stop."""
-        if checkpoint:
-            log.info("Continuing from %s", checkpoint)
-        if checkpoint and self.is_deepspeed_enabled and ranks_that_saved(checkpoint) != self.args.world_size:
-            if self.is_world_process_zero():
-                make_universal(checkpoint)
-            self.accelerator.wait_for_everyone()
-            config = self.accelerator.state.deepspeed_plugin.deepspeed_config
-            config.setdefault("checkpoint", {})["load_universal"] = True
-        with self._stop.listening(), closing(self._progress):
-            self.train(resume_from_checkpoint=checkpoint and str(checkpoint))
-        self.accelerator.wait_for_everyone()
-        if self._stop.stopped_at is not None:
-            raise SystemExit(self._stop.acknowledge())
+    def train(self, **options: Any) -> Any:
+        with closing(self._progress):
+            return super().train(**options)
 
     def compute_loss(
         self,
@@ -111,10 +75,15 @@ class ForestTrainer(SFTTrainer):
             part = score(self.model)
         return sum_over_ranks(part)
 
+    def _determine_best_metric(self, metrics: dict[str, float], trial: None) -> bool:
+        """Of two equal P@1, the one with the lower loss is the better."""
+        tie_broken = metrics["eval_p@1"] - 1e-6 * metrics["eval_loss"]
+        return super()._determine_best_metric(metrics | {"eval_p@1": tie_broken}, trial)
+
     def _prepare_for_training(self, *arguments: Any) -> Any:
         prepared = super()._prepare_for_training(*arguments)
         # A ZeRO-3 model cannot run any earlier.
-        check_forest_support(self.model, self._manifest.max_length, compute_dtype(self.args))
+        check_forest_support(self.model, self.manifest.max_length, compute_dtype(self.args))
         log.info("%s", self._describe())
         return prepared
 
@@ -139,48 +108,6 @@ class ForestTrainer(SFTTrainer):
 
     def _prepare_inputs(self, inputs: Batch) -> Batch:
         return send_to_device(inputs, self.args.device)  # the stock method would round the weights under ZeRO
-
-    def _run_epoch(self, *, epoch: int, train_dataloader: Any, **state: Any) -> None:
-        # A run that was interrupted after its last step would otherwise take one more.
-        if self.state.global_step >= self.state.max_steps or self._early_stopping.is_out_of_patience(
-            self.state
-        ):
-            self.control.should_training_stop = True
-        else:
-            # Once Trainer has wrapped the loader to skip batches, its own call no longer reaches the sampler.
-            train_dataloader.set_epoch(epoch)
-            super()._run_epoch(epoch=epoch, train_dataloader=train_dataloader, **state)
-
-    def _save_checkpoint(self, model: torch.nn.Module, trial: None) -> None:
-        """Older checkpoints go only when the manifest has marked the new one complete."""
-        limit, self.args.save_total_limit = self.args.save_total_limit, None
-        try:
-            super()._save_checkpoint(model, trial)
-        except (OSError, RuntimeError, SafetensorError) as error:
-            free = shutil.disk_usage(self.args.output_dir).free
-            raise UserError(
-                f"could not save step {self.state.global_step} in {self.args.output_dir}, which has"
-                f" {free / 1e9:.1f} GB free ({error}); the same command continues from the last checkpoint"
-            ) from error
-        self.args.save_total_limit = limit
-        self.accelerator.wait_for_everyone()
-        if self.args.should_save:
-            self._manifest.write(Path(self.args.output_dir, f"checkpoint-{self.state.global_step}"))
-            rotate_checkpoints(self.args.output_dir, limit, self.state.best_model_checkpoint)
-
-    def _save(self, output_dir: str | None = None, state_dict: Batch | None = None) -> None:
-        if state_dict:  # ZeRO-1 and ZeRO-2 hand over tied weights as separate copies
-            state_dict = {
-                key: state_dict[key] for key in state_dict if key not in self.model.all_tied_weights_keys
-            }
-        earlier = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-        try:  # its bar would break ours
-            super()._save(output_dir, state_dict)
-        finally:
-            set_tqdm_hook(earlier)
-
-    def create_model_card(self, *_: Any, **__: Any) -> None:
-        """TRL's card would present the checkpoint as a chat model."""
 
     def _send_telemetry(self) -> None:
         """llmsub reports to nobody."""

@@ -1,5 +1,6 @@
 """DeepSpeed ZeRO: its configurations, its start-up, and checkpoints from another number of ranks."""
 
+import ctypes
 import json
 import logging
 import os
@@ -17,6 +18,7 @@ from llmsub.errors import UserError
 log = logging.getLogger(__name__)
 
 _SHIPPED = Path(__file__).parent.parent / "ds_configs"
+_M_MMAP_THRESHOLD = -3
 
 
 def zero_config(name: str | Path | dict[str, Any] | None) -> dict[str, Any] | None:
@@ -38,7 +40,7 @@ def zero_stage(config: dict[str, Any] | None) -> int | None:
     return None if config is None else config.get("zero_optimization", {}).get("stage", 0)
 
 
-def start_deepspeed(on_cpu: bool, timeout_seconds: int) -> None:
+def start_deepspeed(config: dict[str, Any], on_cpu: bool, timeout_seconds: int) -> None:
     """Join the other ranks. This must come before `SFTConfig`, and that before the model is loaded."""
     if find_spec("deepspeed") is None:
         raise UserError(
@@ -50,10 +52,14 @@ def start_deepspeed(on_cpu: bool, timeout_seconds: int) -> None:
         os.environ.update(RANK="0", LOCAL_RANK="0", WORLD_SIZE="1", MASTER_ADDR="127.0.0.1", MASTER_PORT=port)
     if on_cpu:
         os.environ["DS_ACCELERATOR"] = "cpu"
+    if on_cpu and zero_stage(config) == 3:  # or else glibc holds on to the weights that ZeRO-3 has released
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 128 * 1024)
     import deepspeed
 
     # DeepSpeed calls functions that torch has renamed, which would warn hundreds of times a step.
     warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", FutureWarning)
+    # Trainer itself tells accelerate that there is no accumulation, so this warning is always a false alarm.
+    logging.getLogger("accelerate.accelerator").addFilter(lambda entry: "steps mismatch" not in entry.msg)
 
     if on_cpu:  # gloo serves as well, and needs no compiler
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
