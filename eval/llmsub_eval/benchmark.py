@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from llmsub.data import PROTOCOLS, load
+from llmsub.data import PROTOCOLS, load, split_named
 from llmsub.data.sources import corpora_behind
 from llmsub.errors import UserError
 from llmsub.instance import Instance
@@ -38,6 +38,8 @@ class Benchmark:
     """The instances to score: all, unless a limit was set."""
     task: Task
     language: str | None
+    file: str | None
+    """The user's own file, unless the name is a registered one."""
 
     @classmethod
     def load(cls, name: str, limit: int | None, ranking: bool, language: str | None) -> Self:
@@ -45,16 +47,18 @@ class Benchmark:
         if not any(instance.substitutes for instance in instances):
             raise UserError(f"{name} has no gold substitutes to score against; `llmsub suggest` needs none")
         task: Task
+        split = split_named(name)
         if corpora := corpora_behind(name):
-            data, _, split = name.partition(":")
+            data, file = name.partition(":")[0], None
             split = split or ("test" if data in PROTOCOLS else "all")
             task = _task_for(PROTOCOLS[data].test if data in PROTOCOLS and split == "test" else name, ranking)
             language = corpora[0].language
         else:
-            data, split, task = Path(name).name, "all", Weighted()
+            file = name.removesuffix(f":{split}") if split else name
+            data, split, task = Path(file).name, split or "all", Weighted()
         if ranking and not isinstance(task, Ranking):
             raise UserError(f"{name} has no candidates to rank; --ranking takes ls07, ls14 and ls21")
-        return cls(name, data, split, instances, _sample(instances, limit), task, language)
+        return cls(name, data, split, instances, _sample(instances, limit), task, language, file)
 
 
 def _task_for(name: str, ranking: bool) -> Task:

@@ -109,10 +109,13 @@ def _check_overlap(
         seen |= manifest.validation_fingerprints
     count = count_overlap(benchmark.instances, seen)
     if count and not allowed:
+        cure = "choose another benchmark"
+        if benchmark.file and benchmark.split != "validation":
+            cure = f"score only the held-out part with --benchmark {benchmark.file}:validation, {cure}"
         raise UserError(
             f"{count} of the {len(benchmark.instances)} targets of {benchmark.name} overlap with the"
             f" sentences that {checkpoint} was trained or validated on, which would inflate its scores;"
-            " choose another benchmark, or pass --allow_overlap"
+            f" {cure}, or pass --allow_overlap"
         )
     return {"allow_overlap": count} if allowed else {}
 

@@ -9,7 +9,7 @@ import pytest
 
 import llmsub
 from llmsub import Substitute
-from llmsub.data import fingerprints, load
+from llmsub.data import fingerprints, load, training_data
 from llmsub.manifest import Manifest
 from llmsub.prompts import DEFAULT_TEMPLATE
 from llmsub_eval.benchmark import Benchmark
@@ -261,6 +261,22 @@ def test_a_validation_split_may_have_been_used_for_validation_only(oracle, model
     seen = load("sample:validation")
     assert run(model(validation=seen), "--benchmark", "sample:validation")[0] == 0
     assert run(model(train=seen), "--benchmark", "sample:validation")[0] == 2
+
+
+def test_the_held_out_part_of_a_users_file_is_suggested_and_scored(oracle, model, run, results, tmp_path):
+    file = tmp_path / "mine.csv"
+    file.write_text("text,target,substitutes\n" + "".join(f"We met at bar {n}.,bar,pub\n" for n in range(20)))
+    seen = training_data([str(file)])
+    tuned, held_out = model(train=seen.train, validation=seen.validation), f"{file}:validation"
+    for refused in (file, f"{file}:train"):
+        assert f"--benchmark {held_out}," in run(tuned, "--benchmark", refused)[2]
+    [result] = results(tuned, "--benchmark", held_out)
+    assert result["signature"].startswith("data:mine.csv|split:validation|")
+    assert "|items:2|" in result["signature"]
+
+    status, _, errors = run(model("leaky", train=load(file)), "--benchmark", held_out)
+    assert status == 2
+    assert "--benchmark" not in errors
 
 
 def test_missing_wordnet_is_reported_before_decoding(oracle, model, run, corpora, monkeypatch):
