@@ -9,6 +9,21 @@ from llmsub.errors import UserError
 
 PartOfSpeech = Literal["noun", "verb", "adjective", "adverb"]
 
+_TAGS: dict[PartOfSpeech, str] = {
+    "noun": "noun n nn nns nnp nnps propn",
+    "verb": "verb v vb vbd vbg vbn vbp vbz",
+    "adjective": "adjective adj a s j jj jjr jjs",
+    "adverb": "adverb adv r rb rbr rbs",
+}
+_PART_OF_SPEECH = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
+
+# Thai to Myanmar, Khmer, and Chinese, Japanese and Korean, where no space need follow a word.
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_APOSTROPHE = "['\u2019]"
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=[nN]){_APOSTROPHE}[tT]\b")
+_NEGATION = re.compile(rf"n{_APOSTROPHE}t\b", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class Instance:
@@ -20,6 +35,7 @@ class Instance:
     id: str = ""
     lemma: str | None = None
     pos: PartOfSpeech | None = None
+    """Any tag that `part_of_speech` knows is turned into its name."""
     substitutes: Mapping[str, float] = field(default_factory=dict)
     """Gold substitutes with positive weights, usually votes, best first."""
     sentence_id: str | None = None
@@ -32,15 +48,34 @@ class Instance:
             )
         if self.target.isspace():
             raise UserError(f"the span {self.start}-{self.end} holds only white space")
+        object.__setattr__(self, "pos", part_of_speech(self.pos) if self.pos else None)
 
     @property
     def target(self) -> str:
         return self.text[self.start : self.end]
 
 
-def find_occurrences(text: str, target: str) -> list[int]:
-    """Where `target` stands in `text` as a whole word or phrase."""
-    return [start for start in _find_all(text, target) if _stands_alone(text, start, start + len(target))]
+def part_of_speech(tag: str) -> PartOfSpeech:
+    """From its name, or its WordNet, Penn Treebank or Universal Dependencies tag."""
+    if (name := _PART_OF_SPEECH.get(str(tag).lower().rstrip("."))) is None:
+        raise UserError(f"the part of speech {tag!r} is not one of {', '.join(_TAGS)}")
+    return name
+
+
+def cuts_a_word(text: str, start: int, end: int) -> bool:
+    """For a span that is given. It may be the "do" of "don't", as in CoInCo, though no search finds that."""
+    return any(_INSIDE_A_WORD.match(text, edge) and not _NEGATION.match(text, edge) for edge in (start, end))
+
+
+def find_occurrences(text: str, target: str, *, ignore_case: bool = False) -> list[int]:
+    """Where `target` stands as a whole word or phrase: "children" in "children's", not "don" in "don't"."""
+    spelling = re.sub(_APOSTROPHE, _APOSTROPHE, re.escape(target))  # either kind stands for both
+    matches = re.finditer(f"(?=({spelling}))", text, re.IGNORECASE if ignore_case else 0)  # they may overlap
+    return [
+        match.start()
+        for match in matches
+        if not any(_INSIDE_A_WORD.match(text, edge) for edge in match.span(1))
+    ]
 
 
 def locate(text: str, target: str, start: int | None = None) -> tuple[int, int]:
@@ -51,10 +86,10 @@ def locate(text: str, target: str, start: int | None = None) -> tuple[int, int]:
     if not target.strip():
         raise UserError("the target is empty")
     if start is not None and start >= 0 and text.startswith(target, start):
-        return start, start + len(target)
-    starts = find_occurrences(text, target) or [
-        match.start() for match in re.finditer(rf"(?<!\w){re.escape(target)}(?!\w)", text, re.IGNORECASE)
-    ]
+        end = start + len(target)
+        if not cuts_a_word(text, start, end):
+            return start, end
+    starts = find_occurrences(text, target) or find_occurrences(text, target, ignore_case=True)
     if not starts:
         raise UserError(f"the target {target!r} is not a word of the text; write it as it stands there")
     if start in starts or (start is None and len(starts) == 1):
@@ -64,16 +99,3 @@ def locate(text: str, target: str, start: int | None = None) -> tuple[int, int]:
     if start is not None:
         raise UserError(f"the target {target!r} is not at character {start} but at {places}, counting from 0")
     raise UserError(f"the target {target!r} occurs {len(starts)} times; give its start, one of {places}")
-
-
-def _find_all(text: str, target: str) -> list[int]:
-    starts = []
-    start = text.find(target)
-    while start >= 0:
-        starts.append(start)
-        start = text.find(target, start + 1)
-    return starts
-
-
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    return not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()

@@ -126,6 +126,11 @@ def test_quotation_marks_in_typed_tsv_are_text(write, sentences):
         ("It is big.,big,large:-1", "weight of 'large'"),
         ("It is big.,big,large:2; huge", "'huge' has no weight"),
         ("It is big.,big,large 2; huge 1", "write them like `start:3"),
+        ("It is big.,big,large 0.7; huge 0.3", "write them like `start:3"),
+        ("It is big.,big,large (3); huge", "write them like `start:3"),
+        ("It is big.,big,1. large; 2. huge", "write them like `start:3"),
+        ("It is big.,big,large / huge", "write them like `start:3"),
+        ("It is big.,big,#N/A", "spreadsheet error #N/A"),
         ("It is big.,big,[large", "write them like `start:3"),
         ("It is big.,big,,,thing", "part of speech 'thing'"),
         ("It is big.,big,,,,spare", "'spare' has no column heading"),
@@ -144,6 +149,10 @@ def test_a_bad_row_is_explained(write, row, message):
         ("sentence,target\n", "holds no instances"),
         ("phrase,word\nIt is big.,big", "columns `sentence` and `target`"),
         ("It is big.\tbig\tlarge:3, huge:1", "columns `sentence` and `target`"),
+        ("target sentence\ttarget\tsubstitutes\nIt is big.\tbig\tlarge", "columns `sentence` and `target`"),
+        ("target sentence\ttarget\nIt is big.\tbig", "columns `sentence` and `target`"),
+        ("It is big.\tbig\tlarge\nIt is fast.\tfast\tquick:3, rapid:1", "columns `sentence` and `target`"),
+        ('{"text": "Let me begin again.", "start": 8, "end": 12}', "'egin', which cuts through a word"),
         ("sentence,text,target\na,a,a", "two columns give the `text`"),
         ('{"sentence": "a", "text": "a", "target": "a"}', "two keys give the `text`"),
         ('{"text": "It is big.", "start": 0, "end": 2, "target": "big"}', "holds 'It', not the target"),
@@ -162,6 +171,29 @@ def test_good_rows_come_first_and_then_all_bad_ones_together(write):
     assert [next(rows).id, next(rows).id] == ["2", "4"]
     with pytest.raises(UserError, match=r"3 rows cannot be read:\n.*:1: .*\n.*:3: .*\n.*:5: "):
         next(rows)
+
+
+@pytest.mark.parametrize("last", ["thing", '"item, thing"'])
+def test_an_unclosed_quote_spoils_only_its_own_line(write, last):
+    rows = stream(write(f'sentence,target,substitutes\n"Stop it,it\nDo it.,it,that\nSee it.,it,{last}'))
+    assert [next(rows).id, next(rows).id] == ["3", "4"]
+    with pytest.raises(UserError, match=r"data\.txt:2: the quotation marks do not pair up"):
+        next(rows)
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("1,000 dollars; thousand", ["1,000 dollars", "thousand"]),
+        ("1.5 million, 2nd", ["1.5 million", "2nd"]),
+        ("catch 22:3,100 cents:2,1,000 mills:1", ["catch 22", "100 cents", "1,000 mills"]),
+        (["12:00", "catch 22"], ["12:00", "catch 22"]),
+        ('["12:00", "catch 22"]', ["12:00", "catch 22"]),
+    ],
+)
+def test_substitutes_may_hold_numbers(write, written, read):
+    [instance] = load(write(json.dumps({"text": "It is big.", "target": "big", "substitutes": written})))
+    assert list(instance.substitutes) == read
 
 
 def test_what_is_not_used_is_logged(write, caplog, monkeypatch):

@@ -30,7 +30,7 @@ _TEXT_FORMATS = (swords, jsonl, coinco, semeval07, twsi, lexmturk, delimited, ge
 def read_file(path: Path) -> Iterator[Instance]:
     if xlsx.recognises(path):
         return xlsx.read(path)
-    lines = (line for line in read_lines(path) if line.strip())
+    lines = (line for line in read_lines(path, skip_bad_bytes=True) if line.strip())  # readers report those
     opening = "\n".join(islice(lines, table.HEADER_WITHIN)).lstrip()
     if not opening:
         return iter(())

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from llmsub.data.formats.fields import part_of_speech, tally, weight_of
+from llmsub.data.formats.fields import tally, weight_of
 from llmsub.data.formats.rows import parse_rows, report_left_out
 from llmsub.data.lines import read_lines
 from llmsub.errors import UserError
-from llmsub.instance import Instance
+from llmsub.instance import Instance, part_of_speech
 
 _NO_TARGET = "XXX"
 

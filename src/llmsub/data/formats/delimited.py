@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -25,28 +26,31 @@ def read(path: Path) -> Iterator[Instance]:
 def numbered_rows(path: Path, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row with the number of the line that it begins on."""
     csv.field_size_limit(MAX_LINE_LENGTH)
+    unread = enumerate(read_lines(path), 1)
+    put_back: deque[tuple[int, str]] = deque()
     lines_of_row: list[tuple[int, str]] = []
 
     def lines() -> Iterator[str]:
-        for number, line in enumerate(read_lines(path), 1):
-            lines_of_row.append((number, line))
-            yield _SPACE_AFTER_LAST_QUOTE.sub('"', line) + "\n"
+        while numbered := put_back.popleft() if put_back else next(unread, None):
+            lines_of_row.append(numbered)
+            yield _SPACE_AFTER_LAST_QUOTE.sub('"', numbered[1]) + "\n"
 
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         try:
-            for cells in reader:
+            for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
                 if separator == "\t" and len(lines_of_row) > 1 and "\t" in "".join(cells):
                     raise csv.Error("a quotation that runs over several rows is no cell")
                 yield lines_of_row[0][0], cells
                 lines_of_row.clear()
             return
         except csv.Error as error:
+            (number, line), *swallowed = lines_of_row
+            put_back.extendleft(reversed(swallowed))  # an unclosed quote spoils only its own line
             if separator == "\t":  # spreadsheets quote cells, but in most TSV a quotation mark is just text
-                yield from ((number, line.split("\t")) for number, line in lines_of_row)
+                yield number, line.split("\t")
             else:
                 cure = 'put quotes around the whole cell, and write "" for each one inside it'
-                yield lines_of_row[0][0], UserError(f"the quotation marks do not pair up ({error}); {cure}")
+                yield number, UserError(f"the quotation marks do not pair up ({error}); {cure}")
             lines_of_row.clear()
 
 

@@ -5,18 +5,10 @@ import re
 from collections.abc import Iterable
 
 from llmsub.errors import UserError
-from llmsub.instance import PartOfSpeech
+from llmsub.instance import PartOfSpeech, part_of_speech
 
 PROPER_NAME = "pn"
 """What SemEval-2007 annotators wrote, in place of a substitute, for a target that is part of a name."""
-
-_TAGS: dict[PartOfSpeech, str] = {
-    "noun": "noun n nn nns nnp nnps propn",
-    "verb": "verb v vb vbd vbg vbn vbp vbz",
-    "adjective": "adjective adj a s j jj jjr jjs",
-    "adverb": "adverb adv r rb rbr rbs",
-}
-_PART_OF_SPEECH = {tag: name for name, tags in _TAGS.items() for tag in tags.split()}
 
 
 def tally(weighted: Iterable[tuple[str, float]]) -> dict[str, float]:
@@ -66,13 +58,6 @@ def whole_number(name: str, value: object) -> int:
     if not (match := re.fullmatch(r"(\d+)([.,]0+)?", str(value).strip())):
         raise UserError(f"the {name} must be a whole number from 0, not {value!r}")
     return int(match[1])
-
-
-def part_of_speech(tag: str) -> PartOfSpeech:
-    """From its name, or its WordNet, Penn Treebank or Universal Dependencies tag."""
-    if (name := _PART_OF_SPEECH.get(tag.lower().rstrip("."))) is None:
-        raise UserError(f"the part of speech {tag!r} is not one of {', '.join(_TAGS)}")
-    return name
 
 
 def lemma_and_pos(key: str) -> tuple[str, PartOfSpeech]:

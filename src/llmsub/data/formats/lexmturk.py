@@ -8,7 +8,7 @@ from pathlib import Path
 from llmsub.data.formats.fields import tally_votes
 from llmsub.data.formats.rows import numbered_lines, parse_rows, tab_separated
 from llmsub.errors import UserError
-from llmsub.instance import Instance
+from llmsub.instance import Instance, find_occurrences
 
 # What is left of an accented letter. BenchLS has these sentences without it, and the two must match.
 _GARBLED_LETTER = re.compile("Ì([^\0-\x7f]|(?=_))")
@@ -30,9 +30,8 @@ def _parse(line: str, twin: Instance | None) -> Instance:
     text = _GARBLED_LETTER.sub("", text)
     if text.startswith('"') and text.endswith('"'):
         text = text[1:-1].replace('""', '"')
-    pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE)
-    occurrences = list(pattern.finditer(text))
-    if not occurrences:
+    starts = find_occurrences(text, word, ignore_case=True)
+    if not starts:
         raise UserError(f"the target {word!r} is not a word of the sentence")
-    earlier = len(pattern.findall(twin.text[: twin.start])) if twin else 0
-    return Instance(text, *occurrences[earlier].span(), substitutes=tally_votes(votes))
+    earlier = len(find_occurrences(twin.text[: twin.start], word, ignore_case=True)) if twin else 0
+    return Instance(text, starts[earlier], starts[earlier] + len(word), substitutes=tally_votes(votes))

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from llmsub.data.formats.fields import part_of_speech, tally
+from llmsub.data.formats.fields import tally
 from llmsub.data.formats.rows import parse_rows
 from llmsub.data.formats.text import rejoin
 from llmsub.data.lines import read_lines
 from llmsub.data.overlap import SENTENCE_ID_JOINER
 from llmsub.errors import UserError
-from llmsub.instance import Instance, locate
+from llmsub.instance import Instance, locate, part_of_speech
 
 
 def recognises(opening: str) -> bool:

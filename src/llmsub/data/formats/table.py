@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 HEADER_WITHIN = 50
 """How many rows are searched for the header, which may stand below a title."""
 HEADER_NEEDED = "A table needs a header row that names the columns `sentence` and `target`"
+_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 
 Row = Sequence[str] | UserError
 """The cells, or why the row could not be cut into cells."""
@@ -58,4 +59,7 @@ def _parse(header: list[str], row: Row) -> Instance:
         raise UserError(
             f"the cell {stray[0]!r} has no column heading; put quotes around a cell that holds the separator"
         )
+    for name, cell in cells:
+        if name in FIELDS and cell in _SPREADSHEET_ERRORS:
+            raise UserError(f"the `{name}` cell holds the spreadsheet error {cell}; fill it in or empty it")
     return from_record(dict(cells))

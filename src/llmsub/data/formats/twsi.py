@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from llmsub.data.formats.delimited import numbered_rows
-from llmsub.data.formats.fields import part_of_speech, tally_entries, whole_number
+from llmsub.data.formats.fields import tally_entries, whole_number
 from llmsub.data.formats.rows import parse_rows
 from llmsub.data.formats.table import Row, cells_of
 from llmsub.data.formats.text import rejoin
 from llmsub.errors import UserError
-from llmsub.instance import Instance
+from llmsub.instance import Instance, part_of_speech
 
 _COLUMNS = {"context_id", "target", "target_pos", "target_position", "golden_related", "context"}
 
