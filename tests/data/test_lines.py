@@ -31,9 +31,10 @@ def test_the_first_accent_may_come_late(write, encoding, plain_bytes):
     )
 
 
-def test_mixed_encodings_are_reported_by_line(write):
-    with pytest.raises(UserError, match=r"data\.txt:20001: .* save it as UTF-8"):
-        list(read_lines(write("café\n".encode() * 20_000 + "café\n".encode("cp1252"))))
+@pytest.mark.parametrize("good", [1, 20_000])
+def test_mixed_encodings_are_reported_by_line(write, good):
+    with pytest.raises(UserError, match=rf"data\.txt:{good + 1}: .* save it as UTF-8"):
+        list(read_lines(write("café\n".encode() * good + "café\n".encode("cp1252"))))
 
 
 def test_a_line_may_reach_the_limit_but_not_pass_it(write):

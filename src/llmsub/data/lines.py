@@ -18,6 +18,7 @@ MAX_UNPACKED_SIZE = 512 * 2**20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _BLOCK_SIZE = 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
+_ACCENT_OR_SYMBOL = re.compile("[^\0-\x7f\u0300-\u036f]")  # not combining marks: LexMTurk has them by chance
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # surrogateescape turns undecodable bytes into these
 
 
@@ -62,4 +63,7 @@ def _encoding_of(path: Path) -> str:
         # ASCII says nothing about the encoding, and the first accent may come late.
         blocks = iter(partial(file.read, _BLOCK_SIZE), b"")
         sample = next((block for block in blocks if not block.isascii()), b"") + file.readline(_BLOCK_SIZE)
-    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    # Windows-1252 fits any bytes, so one stray byte would have it garble all the accents that are UTF-8.
+    has_utf8 = _ACCENT_OR_SYMBOL.search(sample.decode(errors="ignore"))
+    return "utf-8" if has_utf8 and not encoding.lower().startswith("utf") else encoding
