@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from llmsub import UserError
-from llmsub.data import count_overlap, load, training_data
+from llmsub.data import count_overlap, load, split_named, training_data
 from llmsub.data.formats.record import to_record
 from llmsub.data.overlap import fingerprints_of_all
 
@@ -23,6 +23,25 @@ def test_a_file_is_split_by_sentence(write, sentences, held_out):
     data = training_data([str(write(table(sentences)))])
     assert (len(data.train), len(data.validation)) == (2 * (sentences - held_out), 2 * held_out)
     assert data.language is None
+
+
+def test_the_parts_of_a_file_have_names(write):
+    path = write(table(30) + "Let 0 begin.,begin,start\nNo gold.,gold,\n")
+    data = training_data([str(path)])
+    assert (load(f"{path}:train"), load(f"{path}:validation")) == (data.train, data.validation)
+    assert [split_named(f"{path}{split}") for split in ("", ":train")] == [None, "train"]
+    with pytest.raises(UserError, match="no split 'test'; it has train, validation"):
+        load(f"{path}:test")
+
+
+def test_a_file_wins_over_a_part_of_the_same_name(write):
+    write(table(30))
+    path = str(write(table(1), "data.txt:train"))
+    assert (len(load(path)), split_named(path)) == (2, None)
+
+
+def test_a_registered_name_may_name_a_split():
+    assert list(map(split_named, ["ls14", "ls14:validation", "coinco:dev"])) == [None, "validation", "dev"]
 
 
 def test_a_bare_protocol_gives_its_own_splits():

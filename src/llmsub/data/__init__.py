@@ -4,7 +4,7 @@ from llmsub.data.downloads import corpus_file
 from llmsub.data.lines import read_lines
 from llmsub.data.overlap import count_overlap, fingerprints
 from llmsub.data.protocols import PROTOCOLS, Protocol
-from llmsub.data.sources import TrainingData, load, stream, training_data
+from llmsub.data.sources import TrainingData, load, split_named, stream, training_data
 
 __all__ = [
     "PROTOCOLS",
@@ -15,6 +15,7 @@ __all__ = [
     "fingerprints",
     "load",
     "read_lines",
+    "split_named",
     "stream",
     "training_data",
 ]

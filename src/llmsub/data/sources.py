@@ -1,4 +1,4 @@
-"""What DATA stands for: a protocol, a corpus, a split of either, or a file."""
+"""What DATA stands for: a protocol, a corpus, a file, or a split of one of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from llmsub.errors import UserError
 from llmsub.instance import Instance
 
 _PROTOCOL_SPLITS = ("train", "validation", "test")
+_FILE_SPLITS = ("train", "validation")
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,11 @@ def load(data: str | Path) -> list[Instance]:
 
 
 def stream(data: str | Path) -> Iterator[Instance]:
-    """The instances of a file or of `NAME[:SPLIT]`. A protocol's bare name means its test set.
+    """The instances of `FILE[:SPLIT]` or `NAME[:SPLIT]`. A protocol's bare name means its test set.
 
     A file's good rows all come first, and then one error that lists the bad ones.
     """
-    instances = iter(_read_registered(str(data)) if corpora_behind(data) else read_file(Path(data)))
+    instances = iter(_read_registered(str(data)) if corpora_behind(data) else _read_own(data))
     if (first := next(instances, None)) is None:
         raise UserError(f"{data} holds no instances")
     yield first
@@ -64,7 +65,7 @@ def corpora_behind(data: str | Path) -> list[Corpus]:
     """The corpora that a registered name draws on; none for a file."""
     name, _, split = str(data).partition(":")
     if isinstance(data, Path) or not splits_of(name):
-        if not Path(data).exists():
+        if not Path(data).exists() and not _split_of_file(data):
             names = ", ".join(PROTOCOLS | CORPORA)
             raise UserError(f"{data} is neither a file nor a registered name ({names})")
         return []
@@ -73,10 +74,34 @@ def corpora_behind(data: str | Path) -> list[Corpus]:
     return PROTOCOLS[name].corpora if name in PROTOCOLS else [CORPORA[name]]
 
 
+def split_named(data: str | Path) -> str | None:
+    """The split that DATA spells out, as `ls14:train` and `words.csv:validation` do and `ls14` does not."""
+    if corpora_behind(data):
+        return str(data).partition(":")[2] or None
+    return _split_of_file(data)
+
+
 def splits_of(name: str) -> list[str]:
     of_protocol = _PROTOCOL_SPLITS if name in PROTOCOLS else ()
     of_corpus = CORPORA[name].parts if name in CORPORA else ()
     return list(dict.fromkeys([*of_protocol, *of_corpus]))
+
+
+def _split_of_file(data: str | Path) -> str | None:
+    file, _, split = str(data).rpartition(":")
+    if Path(data).exists() or not Path(file).is_file():
+        return None
+    if split not in _FILE_SPLITS:
+        raise UserError(f"{file} has no split {split!r}; it has {', '.join(_FILE_SPLITS)}")
+    return split
+
+
+def _read_own(data: str | Path) -> Iterable[Instance]:
+    if (split := _split_of_file(data)) is None:
+        return read_file(Path(data))
+    labelled = fit_for_training(load(Path(str(data).removesuffix(f":{split}"))), test=[])
+    train, validation = split_by_sentence(labelled, VALIDATION_SHARE)
+    return train if split == "train" else validation
 
 
 def _read_registered(data: str) -> Iterable[Instance]:
