@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, BloomConfig, MistralConfig, MptConfig
+from transformers import AutoModelForCausalLM, AutoTokenizer, BloomConfig, MistralConfig, MptConfig
 
 from llmsub import Instance, Substituter, UserError
 from llmsub.data import training_data
@@ -14,7 +14,7 @@ from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import Manifest
 from llmsub.probe import check_forest_support
 from llmsub.prompts import template
-from tiny import FAMILIES, plain_score
+from tiny import FAMILIES, VOCABULARY, plain_score
 
 
 @pytest.fixture(scope="module", params=FAMILIES)
@@ -92,7 +92,7 @@ def test_a_model_that_was_never_fine_tuned_also_answers(pretrained):
     assert len(Substituter.from_pretrained(pretrained("gpt2")).suggest("Let me begin.", "begin", 3)) == 3
 
 
-SMALL = {"vocab_size": 32, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+SMALL = {"vocab_size": VOCABULARY, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,8 @@ SMALL = {"vocab_size": 32, "hidden_size": 32, "num_hidden_layers": 2, "num_atten
     ],
     ids=lambda config: config.model_type,
 )
-def test_attention_that_cannot_take_a_forest_is_refused_by_name(config):
+def test_attention_that_cannot_take_a_forest_is_refused_by_name(config, pretrained):
+    tokenizer = AutoTokenizer.from_pretrained(pretrained("gpt2"))
+    torch.manual_seed(0)
     with pytest.raises(UserError, match=rf"\({config.model_type}\) cannot run token forests"):
-        check_forest_support(AutoModelForCausalLM.from_config(config), 256, torch.float32)
+        check_forest_support(AutoModelForCausalLM.from_config(config), tokenizer, 256, torch.float32)

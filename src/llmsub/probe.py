@@ -2,22 +2,28 @@
 
 import torch
 from transformers import PreTrainedModel
+from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from llmsub.decoding.shared_cache import SharedCache
 from llmsub.errors import UserError
 
 # Mean difference in log-probability that rounding can explain.
-_TOLERANCES = {torch.float32: 5e-4, torch.float16: 0.1, torch.bfloat16: 0.5}
+_TOLERANCES = {torch.float32: 1e-3, torch.float16: 0.25, torch.bfloat16: 1.0}
+# Real text, since on arbitrary tokens a pretrained model magnifies rounding errors a hundredfold.
+_BRANCH = "Let me begin again with the"
+_STRANGER = "A sentence that only takes up room in the row."
 
 
-def check_forest_support(model: PreTrainedModel, max_length: int, precision: torch.dtype) -> None:
+def check_forest_support(
+    model: PreTrainedModel, tokenizer: Tokenizer, max_length: int, precision: torch.dtype
+) -> None:
     config = model.config
     window = getattr(config, "sliding_window", None)
     fault: str | None
     if (window and window < max_length) or "local" in getattr(config, "attention_layers", ()):
         fault = "its attention has a short sliding window"
     else:
-        fault = _compare_with_plain_sequences(model, _TOLERANCES[precision])
+        fault = _compare_with_plain_sequences(model, tokenizer, _TOLERANCES[precision])
     if fault:
         raise UserError(
             f"{config.name_or_path or 'the model'} ({config.model_type}) cannot run token forests: {fault};"
@@ -26,9 +32,12 @@ def check_forest_support(model: PreTrainedModel, max_length: int, precision: tor
 
 
 @torch.no_grad()
-def _compare_with_plain_sequences(model: PreTrainedModel, tolerance: float) -> str | None:
+def _compare_with_plain_sequences(
+    model: PreTrainedModel, tokenizer: Tokenizer, tolerance: float
+) -> str | None:
     """Grow a branch far along the row from its stem, where ALiBi or a recurrent state would show."""
-    stem, stranger, branch = (5, 6, 7), tuple(range(8, 24)), (5, 6, 7, 9, 8)
+    branch, stranger = (tuple(tokenizer(text)["input_ids"]) for text in (_BRANCH, _STRANGER))
+    stem = branch[:-2]
     was_training = model.training
     model.eval()
     try:

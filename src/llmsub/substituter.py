@@ -76,7 +76,7 @@ class Substituter:
             other_end_tokens = encoder.punctuation_tokens()  # it never learnt to close with the end token
         model = source.load_model(torch.float16 if place.type == "cuda" else torch.float32).to(place).eval()
         speed_up_linear_layers(model)
-        check_forest_support(model, encoder.max_length, model.dtype)
+        check_forest_support(model, tokenizer, encoder.max_length, model.dtype)
         return cls(
             model,
             encoder,

@@ -189,6 +189,7 @@ def test_an_unclosed_quote_spoils_only_its_own_line(write, last):
         ("catch 22:3,100 cents:2,1,000 mills:1", ["catch 22", "100 cents", "1,000 mills"]),
         (["12:00", "catch 22"], ["12:00", "catch 22"]),
         ('["12:00", "catch 22"]', ["12:00", "catch 22"]),
+        (["start:3", "commence:1"], ["start", "commence"]),
     ],
 )
 def test_substitutes_may_hold_numbers(write, written, read):

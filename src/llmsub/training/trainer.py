@@ -83,7 +83,9 @@ class ForestTrainer(ResumableTrainer):
     def _prepare_for_training(self, *arguments: Any) -> Any:
         prepared = super()._prepare_for_training(*arguments)
         # A ZeRO-3 model cannot run any earlier.
-        check_forest_support(self.model, self.manifest.max_length, compute_dtype(self.args))
+        check_forest_support(
+            self.model, self.processing_class, self.manifest.max_length, compute_dtype(self.args)
+        )
         log.info("%s", self._describe())
         return prepared
 

@@ -14,6 +14,7 @@ FIELDS = ("id", "text", "start", "end", "target", "lemma", "pos", "substitutes",
 
 _OTHER_NAMES = {"sentence": "text", "substitute": "substitutes"}
 _ENTRY = re.compile(r"(?:(?<![:.\d])\d{1,3}(?:,\d{3})+\b|[^,;|\n])+")  # the comma in 1,000 separates nothing
+_WEIGHTED_WORD = re.compile(r".*[^\W\d]\s*:\s*\d*\.?\d+")  # start:3, but not 12:00
 _MORE_THAN_A_WORD = re.compile(
     r"""^[^:]*[^\s:][\s=(\[]+\d*\.?\d+%?[)\]]?$  # large 0.7, large (3)
     | ^\(?\d+[.)]\s*[^\W\d]                     # 1. large
@@ -93,6 +94,8 @@ def _substitutes(value: object) -> dict[str, float]:
     if isinstance(value, dict) and all(isinstance(word, str) for word in value):
         return tally((word, weight_of(word, weight)) for word, weight in value.items())
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        if value and all(map(_WEIGHTED_WORD.fullmatch, value)):
+            return tally_entries(value, ":")
         return tally_ranks(enumerate(filter(str.strip, value), 1))
     raise UserError(f"the `substitutes` must be a list of words, or words with weights, not {value!r}")
 
