@@ -1,5 +1,6 @@
-# The run reported in docs/results.md.
+# The run reported in docs/results.md: a little over half an epoch, which two cores do within 45 minutes.
 model: HuggingFaceTB/SmolLM2-135M
 data: ls14
 output_dir: runs/ls14-smollm2
-num_train_epochs: 1
+max_steps: 300
+eval_steps: 100
