@@ -27,14 +27,9 @@ enter_environment() {
     command -v llmsub >/dev/null || fail "llmsub is not on the PATH; activate its environment in slurm/site.sh"
 }
 
-# training_command RECIPE [FLAG...] fills the array `training`. Of two equal flags, the later wins.
+# training_command RECIPE [FLAG...] fills the array `training`.
 training_command() {
-    local recipe=$1 model_variable=LLMSUB_MODEL_${1^^}
-    shift
-    model_variable=${model_variable//-/_}
-    training=("$repo/launch/train.py" --config "$repo/launch/recipes/$recipe.yaml")
-    [[ -z ${!model_variable:-} ]] || training+=(--model "${!model_variable}")
-    training+=("$@")
+    training=("$repo/launch/train.py" --config "$repo/launch/recipes/$1.yaml" "${@:2}")
 }
 
 # Runs that share a machine need a port each. These lie below the ports that Linux hands out by itself.

@@ -5,9 +5,10 @@
 # export SBATCH_PARTITION=gpu
 # export SBATCH_ACCOUNT=my-project
 # export SBATCH_QOS=normal
-# export SBATCH_CONSTRAINT=v100-32g
+# export SBATCH_CONSTRAINT=v100-32g   # the recipes assume cards of at least 32 GB
 
 # Without these, a job uses the environment that it was submitted from, or else the checkout's .venv.
+# V100s need the CUDA 12.6 build of torch: see docs/distributed.md.
 # module load cuda/12.6 gcc/12
 # source "$HOME/envs/llmsub/bin/activate"
 

@@ -195,14 +195,9 @@ def test_jobs_run_offline_unless_told_otherwise(checkout):
     assert calls(checkout.job(HF_HUB_OFFLINE="0"))[0]["HF_HUB_OFFLINE"] == "0"
 
 
-def test_the_site_file_gives_the_environment_and_a_recipes_model_and_flags_win(checkout):
-    checkout.write_site("HF_HOME=/scratch$UNSET\nLLMSUB_MODEL_LLAMA7B_LORA='/my models/7b'\n")
-
-    node, _ = calls(checkout.job(recipe="llama7b-lora"))
-
-    assert (node["HF_HOME"], flag(node, "--model")) == ("/scratch", "/my models/7b")
-    assert flag(calls(checkout.job("--model", "mine", recipe="llama7b-lora"))[0], "--model") == "mine"
-    assert "--model" not in calls(checkout.job(recipe="gpt2"))[0]["arguments"]
+def test_the_site_file_gives_the_environment(checkout):
+    checkout.write_site("HF_HOME=/scratch$UNSET\n")
+    assert calls(checkout.job())[0]["HF_HOME"] == "/scratch"
 
 
 def test_the_example_site_file_works_with_its_exports_switched_on(checkout):

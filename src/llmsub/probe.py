@@ -40,14 +40,18 @@ def _compare_with_plain_sequences(
     stem = branch[:-2]
     was_training = model.training
     model.eval()
+    plain = model(input_ids=torch.tensor([branch], device=model.device)).logits[0, -1]
     try:
-        plain = model(input_ids=torch.tensor([branch], device=model.device)).logits[0, -1]
         cache = SharedCache(model, rows=1)
         cache.feed([[stem, stranger]])
         (on_forest,) = cache.feed([[branch]])
+    except (torch.OutOfMemoryError, torch.AcceleratorError, torch.distributed.DistError):
+        raise  # the machine's fault, not the model's
     except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
         return f"it takes no tree-shaped attention mask ({str(error).partition(chr(10))[0]})"
     finally:
         model.train(was_training)
+    if not plain.isfinite().all():
+        raise UserError(f"the model gives NaN in {plain.dtype}: its weights are damaged, or overflow")
     difference = (on_forest - plain.float().log_softmax(-1)).abs().mean()
-    return "its logits there differ from the plain ones" if difference > tolerance else None
+    return None if difference <= tolerance else "its logits there differ from the plain ones"

@@ -25,6 +25,7 @@ SETTINGS = {
     "learning_rate": 3e-3,
     "adam_epsilon": 1e-3,
     "validation_size": 0,
+    "use_cpu": True,  # the cluster's GPUs are dummies
     "save_steps": 3,  # the middle of the second epoch, where the order of the data is easiest to lose
 }
 

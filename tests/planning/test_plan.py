@@ -33,6 +33,26 @@ def test_flags_win_over_the_recipes_hardware_and_keep_the_global_batch(plan, rec
     assert {each["device_batch"] for each in record["alternatives"]} == {1, 2}
 
 
+def test_the_sites_copy_of_a_model_replaces_the_recipes_and_a_flag_wins(plan, recipe, pretrained, monkeypatch):
+    recipe = recipe.rename(recipe.with_name("my-7b.yaml"))
+    monkeypatch.setenv("LLMSUB_MODEL_MY_7B", str(pretrained("gpt2")))
+    assert plan(recipe)["model"] == str(pretrained("gpt2"))
+    assert plan(recipe, "--model", pretrained("llama"))["model"] == str(pretrained("llama"))
+
+
+def test_a_torch_without_kernels_for_the_card_is_found_before_the_queue(command, recipe, monkeypatch):
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90"])
+    status, _, errors = command("llmsub", "plan", recipe)
+    assert status == 2 and "cu126" in errors
+
+
+def test_the_output_folder_is_checked(command, recipe, monkeypatch):
+    assert "cannot write" in command("llmsub", "plan", recipe, "--output_dir", recipe / "run")[2]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _, real=shutil.disk_usage: real("/")._replace(free=9))
+    assert "Three checkpoints need" in command("llmsub", "plan", recipe)[2]
+
+
 def test_a_recipe_that_does_not_fit_is_told_what_would(command, recipe, monkeypatch):
     monkeypatch.setitem(CARDS, "v100-32", Card("v100-32", 1.1, (7, 0)))
     status, output, _ = command("llmsub", "plan", recipe, "--deepspeed", "zero2")  # its buckets are too large

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from llmsub import UserError
 from llmsub.training import arguments
-from llmsub.training.precision import compute_dtype
+from llmsub.training.callbacks import OverflowWatch
+from llmsub.training.precision import choose_precision, compute_dtype
 from llmsub.training.recipe import Recipe
 
 
@@ -53,6 +54,27 @@ def test_a_build_of_torch_that_has_dropped_the_v100_is_named(settings_on):
     assert settings_on((7, 5), built_for).fp16
     with pytest.raises(UserError, match="cu126"):
         settings_on((7, 0), built_for)
+
+
+def test_a_job_that_cannot_use_its_gpus_does_not_fall_back_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    with pytest.raises(UserError, match="cannot use them"):
+        choose_precision({})
+
+
+def test_overflows_that_a_fused_optimiser_hides_are_seen():
+    weight = torch.nn.Parameter(torch.ones(1))
+    optimiser, scaler = torch.optim.AdamW([weight], fused=True), torch.amp.GradScaler("cpu")
+    watch = OverflowWatch(SimpleNamespace(scaler=scaler, optimizer_step_was_skipped=False))
+
+    with pytest.raises(UserError, match="12 steps in a row"):
+        for step in range(13):
+            scaler.scale(weight * torch.inf).backward()
+            scaler.step(optimiser)
+            scaler.update()
+            watch.on_step_end(None, SimpleNamespace(global_step=step))
 
 
 @given(devices=st.integers(1, 16), share=st.integers(1, 40), limit=st.none() | st.integers(1, 64))

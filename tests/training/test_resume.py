@@ -114,6 +114,15 @@ def test_a_signal_saves_the_step_in_progress(run, tmp_path, number):
     torch.testing.assert_close(weights_of(run()), weights_of(run("uninterrupted")), atol=0, rtol=0)
 
 
+def test_a_request_during_a_save_costs_no_second_save(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(ForestTrainer, "_save_rng_state", lambda *_: (tmp_path / "stop").touch())
+
+    with pytest.raises(SystemExit):
+        run(save_steps=2, stop_file=tmp_path / "stop")
+
+    assert [path.parent.name for path in tmp_path.rglob("llmsub.json")] == ["checkpoint-2"]
+
+
 def test_only_the_best_and_the_latest_checkpoint_are_kept_meanwhile(interrupt, tmp_path):
     first_is_best = {"metric_for_best_model": "loss", "greater_is_better": True, "patience": 0}
     interrupt(5, data="sample", validation_size=3, eval_steps=1, **first_is_best)

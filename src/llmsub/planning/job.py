@@ -1,18 +1,22 @@
 """A run as training would set it up on other hardware, checked by training's own code."""
 
 import logging
+import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
+import torch
 from trl import SFTConfig
 
 from llmsub.data import TrainingData, training_data
+from llmsub.errors import UserError
 from llmsub.models import ModelSource
 from llmsub.planning.hardware import Card, Hardware
 from llmsub.planning.model_files import open_model
 from llmsub.training.arguments import check_settings, split_batch, training_arguments
 from llmsub.training.identity import run_settings
-from llmsub.training.precision import uses_bf16
+from llmsub.training.precision import require_kernels_for, uses_bf16
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
 from llmsub.training.zero import zero_config
@@ -35,6 +39,8 @@ class Job:
         check_settings(given)
         if given.get("use_cpu"):
             hardware = replace(hardware, card=None)
+        if hardware.card:
+            _check_torch_build(hardware.card)
         batch = split_batch(recipe.global_batch_size, given, hardware.ranks, on_cpu=hardware.card is None)
         batch["gradient_accumulation_steps"] *= hardware.ranks
         zero = zero_config(given.get("deepspeed"))
@@ -50,7 +56,16 @@ class Job:
         arguments.deepspeed = zero
         if RunFolder(recipe.output_dir, run_settings(recipe, given, arguments, data)).is_finished():
             log.info("%s already holds this run, finished", recipe.output_dir)
-        return cls(recipe, data, source, hardware, arguments)
+        job = cls(recipe, data, source, hardware, arguments)
+        if not (job.disk.is_dir() and os.access(job.disk, os.W_OK)):
+            raise UserError(f"cannot write in {job.disk}; choose another --output_dir")
+        return job
+
+    @property
+    def disk(self) -> Path:
+        """The output folder, or the nearest one above it that exists."""
+        folder = Path(self.recipe.output_dir).resolve()
+        return next(filter(Path.exists, (folder, *folder.parents)))
 
     @property
     def device_batch(self) -> int:
@@ -59,6 +74,13 @@ class Job:
     @property
     def global_batch(self) -> int:
         return self.device_batch * self.arguments.gradient_accumulation_steps
+
+
+def _check_torch_build(card: Card) -> None:
+    if torch.backends.cuda.is_built():
+        require_kernels_for(card.capability)
+    else:
+        log.warning("torch %s is built without CUDA; the job needs a build with it", torch.__version__)
 
 
 def _precision(given: dict[str, Any], card: Card | None) -> dict[str, bool]:

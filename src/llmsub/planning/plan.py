@@ -1,16 +1,21 @@
 """The plan of a job: what it needs as given, and what it would need with other ZeRO stages and batches."""
 
+import logging
+import shutil
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from llmsub.planning.batches import Batches, BatchSize
 from llmsub.planning.footprint import Footprint
+from llmsub.planning.hardware import GIB
 from llmsub.planning.job import Job
 from llmsub.planning.memory import Memory, activation_memory, checkpoint_size, peak_memory
 from llmsub.planning.model_files import has_weights
 from llmsub.planning.sharding import Sharding
 from llmsub.training.zero import zero_config
+
+log = logging.getLogger(__name__)
 
 _STRATEGIES = ("none", "zero1", "zero2", "zero2_offload", "zero3", "zero3_offload")
 
@@ -53,6 +58,8 @@ def make_plan(job: Job) -> Plan:
     share = job.global_batch // job.hardware.ranks
     sizes = [size for size in range(1, share + 1) if share % size == 0]
     strategies = [name for name in _STRATEGIES if not (job.source.is_adapter and name.startswith("zero3"))]
+    checkpoint_bytes = checkpoint_size(model, sharding(job.arguments.deepspeed))
+    _check_disk(job, checkpoint_bytes)
     return Plan(
         job,
         model,
@@ -60,7 +67,14 @@ def make_plan(job: Job) -> Plan:
         sentences=len(batches.examples),
         steps=batches.steps,
         heaviest_batch=heaviest(job.device_batch),
-        checkpoint_bytes=checkpoint_size(model, sharding(job.arguments.deepspeed)),
+        checkpoint_bytes=checkpoint_bytes,
         as_given=option(job.arguments.deepspeed, job.device_batch),
         alternatives={name: [option(zero_config(name), size) for size in sizes] for name in strategies},
     )
+
+
+def _check_disk(job: Job, checkpoint_bytes: float) -> None:
+    """The best and the latest checkpoint stay while the next is written."""
+    need, free = 3 * checkpoint_bytes, shutil.disk_usage(job.disk).free
+    if need > free:
+        log.warning("Three checkpoints need %.1f GiB, but %s has %.1f GiB free", need / GIB, job.disk, free / GIB)

@@ -2,9 +2,9 @@
 
 import logging
 import math
-from collections.abc import Callable
 from typing import Any
 
+from accelerate import Accelerator
 from tqdm import tqdm
 from transformers import TrainerCallback, TrainerControl, TrainerState
 from trl import SFTConfig
@@ -73,12 +73,17 @@ class EarlyStopping(TrainerCallback):
 class OverflowWatch(TrainerCallback):
     """In fp16 a step whose gradients overflow is skipped, and the loss scale halved. That must not last."""
 
-    def __init__(self, was_skipped: Callable[[], bool]) -> None:
-        self._was_skipped = was_skipped
+    def __init__(self, accelerator: Accelerator) -> None:
+        self._accelerator = accelerator
         self._in_a_row = 0
+        self._scale = 0.0
 
     def on_step_end(self, args: SFTConfig, state: TrainerState, *_: Any, **__: Any) -> None:
-        self._in_a_row = self._in_a_row + 1 if self._was_skipped() else 0
+        # A fused optimiser skips the step inside its kernel, so that only the scale tells of it.
+        scaler = self._accelerator.scaler
+        earlier, self._scale = self._scale, scaler.get_scale() if scaler else 0.0
+        was_skipped = self._accelerator.optimizer_step_was_skipped or self._scale < earlier
+        self._in_a_row = self._in_a_row + 1 if was_skipped else 0
         if self._in_a_row:
             log.info("Step %d skipped: its gradients overflowed in fp16", state.global_step)
         if self._in_a_row == _MOST_OVERFLOWS:

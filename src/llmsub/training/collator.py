@@ -17,7 +17,7 @@ def collate(examples: Sequence[Example]) -> dict[str, torch.Tensor]:
     ]
     weights = [weight for example in examples for weight in example["weights"]]
     if not pairs:  # a rank with only blank examples must still take part in the step
-        pairs, weights = [((0,), (0,))], [0.0]
+        pairs, weights = [((0, 0), (0,))], [0.0]
     return completion_batch(pairs) | {"weights": torch.tensor(weights)}
 
 

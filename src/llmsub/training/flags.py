@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,6 +24,8 @@ def read_settings(flags: Sequence[str], config: Path | None = None) -> dict[str,
             from_file = _parse_recipe(yaml.safe_load(config.read_bytes()))
         except (UserError, yaml.YAMLError) as error:
             raise UserError(f"{config}: {error}") from error
+        if model := os.environ.get(f"LLMSUB_MODEL_{config.stem.upper().replace('-', '_')}"):
+            from_file["model"] = model  # where a cluster keeps its copy
     return from_file | _parse(flags)
 
 

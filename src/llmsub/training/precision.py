@@ -1,6 +1,5 @@
 """Device and precision, chosen by the hardware at hand."""
 
-import logging
 import os
 import re
 from typing import Any
@@ -10,8 +9,6 @@ from trl import SFTConfig
 
 from llmsub.errors import UserError
 
-log = logging.getLogger(__name__)
-
 
 def choose_precision(given: dict[str, Any]) -> dict[str, Any]:
     """Defaults for `use_cpu`, `bf16` and `fp16`."""
@@ -20,12 +17,13 @@ def choose_precision(given: dict[str, Any]) -> dict[str, Any]:
         return fp32
     if not torch.cuda.is_available():
         if os.environ.get("CUDA_VISIBLE_DEVICES") and os.environ.get("SLURM_JOB_ID"):
-            log.warning(
-                "This job has GPUs, but torch %s cannot use them: training on the CPU", torch.__version__
+            raise UserError(
+                f"this job has GPUs, but torch {torch.__version__} cannot use them; install a build of torch"
+                " that suits the node's CUDA driver, or give --use_cpu"
             )
         return fp32 | {"use_cpu": True}
     capability = torch.cuda.get_device_capability(int(os.environ.get("LOCAL_RANK", 0)))
-    _require_kernels_for(capability)
+    require_kernels_for(capability)
     if "bf16" in given or "fp16" in given:
         return fp32 | {"use_cpu": False}
     return {"use_cpu": False, "bf16": uses_bf16(capability), "fp16": not uses_bf16(capability)}
@@ -40,10 +38,9 @@ def uses_bf16(capability: tuple[int, int]) -> bool:
     return capability[0] >= 8
 
 
-def _require_kernels_for(capability: tuple[int, int]) -> None:
-    built_for = [
-        divmod(int(number), 10) for number in re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))
-    ]
+def require_kernels_for(capability: tuple[int, int]) -> None:
+    numbers = re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))
+    built_for = [divmod(int(number), 10) for number in numbers]
     if capability < min(built_for, default=capability):
         raise UserError(
             f"torch {torch.__version__} has no kernels for this GPU; a V100 needs the CUDA 12.6 build:"

@@ -36,4 +36,4 @@ def in_lockstep(model: torch.nn.Module) -> Iterator[None]:
     with model.register_forward_pre_hook(announce, prepend=True):
         yield
     while sum_over_ranks(0):
-        model(input_ids=torch.zeros(1, 1, dtype=torch.long, device=PartialState().device), use_cache=False)
+        model(input_ids=torch.zeros(1, 2, dtype=torch.long, device=PartialState().device), use_cache=False)

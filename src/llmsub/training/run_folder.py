@@ -81,12 +81,12 @@ class RunFolder:
             ]
             if differences:
                 raise UserError(
-                    f"{self.path} holds a different run ({'; '.join(differences)});"
-                    " choose another --output_dir, or delete that folder"
+                    f"{self.path} holds a different run ({'; '.join(differences)}); give its settings again"
+                    " to continue it, or choose another --output_dir"
                 )
-        elif not (self.path / _CLAIM_FILE).exists():
+        else:
             strangers = [path.name for path in self.path.glob("*") if path.suffix not in _LOG_SUFFIXES]
-            if strangers:
+            if strangers and not (self.path / _CLAIM_FILE).exists():  # the first rank may just have begun
                 raise UserError(
                     f"{self.path} is not empty and holds no run of llmsub (it has {min(strangers)});"
                     " choose a new --output_dir"

@@ -38,10 +38,12 @@ class StopOnRequest(TrainerCallback):
                 signal.signal(number, handler)
 
     def on_step_end(self, args: SFTConfig, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        is_requested = bool(self._signal) or (self._stop_file is not None and self._stop_file.exists())
-        if sum_over_ranks(is_requested) and state.global_step < state.max_steps:
-            self.stopped_at = state.global_step
+        if self._stops(state):
             control.should_save = control.should_training_stop = True
+
+    def on_save(self, args: SFTConfig, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        if self._stops(state):  # asked while saving, with no time left to save again
+            control.should_training_stop = True
 
     def on_epoch_end(self, args: SFTConfig, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         if self.stopped_at is not None:  # the epoch has not really ended
@@ -55,6 +57,12 @@ class StopOnRequest(TrainerCallback):
                 self._stop_file.write_text(f"stopped at step {self.stopped_at}\n")
             return 0
         return 128 + (self._signal or signal.SIGTERM)
+
+    def _stops(self, state: TrainerState) -> bool:
+        is_requested = bool(self._signal) or (self._stop_file is not None and self._stop_file.exists())
+        if sum_over_ranks(is_requested) and state.global_step < state.max_steps:
+            self.stopped_at = state.global_step
+        return self.stopped_at is not None
 
     def _on_signal(self, number: int, _: object) -> None:
         if number == self._signal == signal.SIGINT:

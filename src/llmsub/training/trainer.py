@@ -35,9 +35,10 @@ class ForestTrainer(ResumableTrainer):
             data_collator=collate,
             train_dataset=dataset,
             eval_dataset=dataset.select([0]),  # never read, but Trainer validates only if it has one
-            callbacks=[self._progress, OverflowWatch(lambda: self.accelerator.optimizer_step_was_skipped)],
+            callbacks=[self._progress],
             **options,
         )
+        self.add_callback(OverflowWatch(self.accelerator))
         self.remove_callback(ProgressCallback)
         self.remove_callback(PrinterCallback)
 

@@ -72,6 +72,8 @@ def ranks_that_saved(checkpoint: Path) -> int:
 
 def make_universal(checkpoint: Path) -> None:
     """Add to a checkpoint the form that any number of ranks can load."""
+    if (checkpoint / "latest_universal").exists():  # the converter writes it last
+        return
     shards = _shards_of(checkpoint)
     log.info(
         "Converting %s, saved by %d ranks, to a universal checkpoint",
