@@ -27,6 +27,12 @@ enter_environment() {
     command -v llmsub >/dev/null || fail "llmsub is not on the PATH; activate its environment in slurm/site.sh"
 }
 
+# Compute nodes often have no network.
+enter_job_environment() {
+    enter_environment
+    export HF_HUB_OFFLINE=${HF_HUB_OFFLINE:-1}
+}
+
 # training_command RECIPE [FLAG...] fills the array `training`.
 training_command() {
     training=("$repo/launch/train.py" --config "$repo/launch/recipes/$1.yaml" "${@:2}")

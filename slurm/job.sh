@@ -7,6 +7,9 @@ source "$(dirname "$0")/../launch/common.sh"
 # SLURM warns this shell alone, as USR1 would kill the launchers. The ranks learn of it through this file.
 stop_file=$PWD/llmsub-$SLURM_JOB_ID.stop
 
+# To scontrol, the id of an array's last task stands for the whole array.
+job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+
 ask_to_stop() {
     touch "$stop_file"
     say "warned after $SECONDS s; the ranks will save and stop"
@@ -23,7 +26,7 @@ run_on_all_nodes() {
     wait "$srun"
 }
 
-job_has() { [[ $(scontrol show job "$SLURM_JOB_ID") =~ [[:space:]]$1 ]]; }
+job_has() { [[ $(scontrol show job "$job") =~ [[:space:]]$1 ]]; }
 
 # Requeuing would revive a cancelled job. One that SLURM itself is requeuing needs no help.
 is_being_ended() { job_has 'JobState=(COMPLETING|CANCELLED|PENDING|REQUEUE|PREEMPTED|TIMEOUT)'; }
@@ -37,7 +40,7 @@ conclude() {
         say "SLURM is ending this job"
     elif [[ -s $stop_file ]] || { ((status)) && is_preempted; }; then
         say "requeuing, to continue from the last checkpoint"
-        scontrol requeue "$SLURM_JOB_ID" || fail "could not requeue; submit the same command to continue"
+        scontrol requeue "$job" || fail "could not requeue; submit the same command to continue"
         status=0
     elif ((status)); then
         say "training failed with status $status, for the cause above; the same command continues the run"
@@ -49,14 +52,14 @@ rm -f "$stop_file"
 trap 'rm -f "$stop_file"' EXIT
 trap ask_to_stop USR1
 
-enter_environment
+enter_job_environment
 training_command "$@" --stop_file "$stop_file"
 nodes=$(scontrol show hostnames "$SLURM_JOB_NODELIST")
 MASTER_ADDR=${nodes%%$'\n'*}
 MASTER_PORT=$(port_for "$SLURM_JOB_ID")
-export MASTER_ADDR MASTER_PORT HF_HUB_OFFLINE=${HF_HUB_OFFLINE:-1}
+export MASTER_ADDR MASTER_PORT
 
-say "job $SLURM_JOB_ID, start $((${SLURM_RESTART_COUNT:-0} + 1)), on $SLURM_JOB_NODELIST: ${training[*]@Q}"
+say "job $job, start $((${SLURM_RESTART_COUNT:-0} + 1)), on $SLURM_JOB_NODELIST: ${training[*]@Q}"
 trap : TERM # the job ends with this shell, so it must outlast the ranks' saving
 status=0
 run_on_all_nodes "${training[@]}" || status=$?

@@ -78,13 +78,16 @@ def tiny_data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def overfitted(pretrained, tiny_data, tmp_path_factory):
-    """`overfitted(family)` is a checkpoint that knows the training part of `tiny_data` by heart."""
+    """`overfitted(family, **settings)` knows the training part of `tiny_data` by heart."""
     from llmsub.training.run import train
 
     settings = {"data": tiny_data, "max_steps": 150, "learning_rate": 1e-2, "validation_size": 0}
-    return cache(
-        lambda family: train(model=pretrained(family), output_dir=tmp_path_factory.mktemp("run"), **settings)
-    )
+
+    @cache
+    def overfitted(family, **others):
+        return train(model=pretrained(family), output_dir=tmp_path_factory.mktemp("run"), **settings | others)
+
+    return overfitted
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from llmsub import forest as forest_module
 from llmsub.cpu_matmul import speed_up_linear_layers
-from llmsub.forest import Forest, model_inputs, next_token_log_probs, split_into_rows
+from llmsub.forest import Forest, model_inputs, next_token_logits, split_into_rows
 from llmsub.training.collator import collate, summed_loss
 from tiny import FAMILIES, plain_log_probs, plain_score, random_model
 
@@ -34,7 +34,7 @@ def test_logits_equal_those_of_separate_sequences(family, attention, rows):
     forests = [Forest() for _ in rows]
     ends = [{forest.add(each): each for each in row} for forest, row in zip(forests, rows, strict=True)]
 
-    on_forest = next_token_log_probs(fast, model_inputs(forests, ends))
+    on_forest = next_token_logits(fast, model_inputs(forests, ends)).log_softmax(-1)
 
     separate = [plain_log_probs(plain, row[node])[-1] for row in ends for node in sorted(row)]
     torch.testing.assert_close(on_forest, torch.stack(separate), atol=1e-5, rtol=1e-5)
@@ -73,7 +73,7 @@ def test_a_row_may_be_longer_than_the_models_positions(family, attention):
     last = [forest.add((first,) * 20) for first in range(16)][-1]
     assert len(forest) > plain.config.max_position_embeddings
 
-    (on_forest,) = next_token_log_probs(fast, model_inputs([forest], [[last]]))
+    (on_forest,) = next_token_logits(fast, model_inputs([forest], [[last]])).log_softmax(-1)
 
     torch.testing.assert_close(on_forest, plain_log_probs(plain, (15,) * 20)[-1], atol=1e-5, rtol=1e-5)
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 REPO = Path(__file__).parent.parent
-RECIPES = sorted(path.stem for path in REPO.glob("launch/recipes/*.yaml") if path.stem != "demo")
+RECIPES = sorted(path.stem for path in REPO.glob("launch/recipes/*.yaml") if "hardware" in path.read_text())
 AWKWARD = ["--run_name", 'it\'s  a "run" of $HOME; *', "--deepspeed", '{"a": [1, 2]}', ""]
 
 RECORD = f"""exec "{sys.executable}" -S -c '
@@ -255,6 +255,28 @@ def test_only_a_run_that_was_cut_short_is_requeued(checkout, trainer, fields, st
 
     assert (done.returncode, "scontrol requeue 41" in done.stderr) == (status, requeues), done.stderr
     assert not list(checkout.home.glob("*.stop"))
+
+
+def test_a_task_of_an_array_requeues_only_itself(checkout):
+    checkout.stub("torchrun", SAVE)
+    assert "scontrol requeue 41_3\n" in checkout.job(SLURM_ARRAY_JOB_ID="41", SLURM_ARRAY_TASK_ID="3").stderr
+
+
+@pytest.mark.parametrize(
+    ("array", "shard"), [(None, "1/1"), ((0, 3, 4, 0), "1/4"), ((1, 4, 4, 4), "4/4"), ((1, 7, 3, 5), None)]
+)
+def test_each_task_of_an_evaluation_takes_its_own_shard(checkout, array, shard):
+    checkout.stub("llmsub-eval", RECORD)
+    script = checkout.path / "slurm/evaluate.sh"
+    names = (f"SLURM_ARRAY_TASK_{name}" for name in ("MIN", "MAX", "COUNT", "ID"))
+    job = JOB | {"JOB_COMMAND": str(script)} | dict(zip(names, map(str, array or ()), strict=False))
+
+    done = checkout.run(shutil.copy(script, checkout.home / "slurm_script"), *AWKWARD, **job)
+
+    if shard:
+        assert calls(done)[0]["arguments"] == ["run", *AWKWARD, "--shard", shard]
+    else:
+        assert (done.returncode, "plain range" in done.stderr) == (2, True)
 
 
 def test_a_refused_requeue_fails_the_job_and_says_how_to_continue(checkout):

@@ -10,7 +10,7 @@ from llmsub.instance import find_occurrences, locate
 from llmsub.prompts import DEFAULT_TEMPLATE, Template
 from llmsub.prompts.encoder import Encoder
 from llmsub.training.collator import collate
-from llmsub.training.examples import encode_examples
+from llmsub.training.examples import Examples
 from tiny import FAMILIES
 
 AWKWARD_WORDS = ['"quoted"', "3rd", "école", "{text}", "{0}", "it's", "<|endoftext|>", "</s>", "<s>", "日本"]
@@ -27,7 +27,7 @@ def around(target, before="Say ", after=" now.", **known):
 
 @pytest.mark.parametrize("word", [*AWKWARD_WORDS, "start", "give up"])
 def test_labels_are_exactly_the_completion_and_one_end_token(encoder, word):
-    batch = collate(encode_examples([around("go", substitutes={word: 1})], encoder))
+    batch = collate(Examples([around("go", substitutes={word: 1})], encoder).whole)
 
     *answer, last = batch["labels"].tolist()
     assert last == encoder.end_token
@@ -40,7 +40,7 @@ def test_the_decoding_prompt_starts_the_training_row_and_text_stays_text(encoder
     instance = around(target, substitutes={"start": 1})
     start, *prompt = encoder.prompt(instance)
 
-    (row,) = collate(encode_examples([instance], encoder))["input_ids"].tolist()
+    (row,) = collate(Examples([instance], encoder).whole)["input_ids"].tolist()
 
     assert row[: len(prompt) + 1] == [start, *prompt]
     assert start == encoder.tokenizer.bos_token_id
@@ -61,7 +61,7 @@ def test_padding_gets_no_label_though_it_has_the_end_tokens_id(encoder):
         around("go", "Say " * (size % 9) + f"{size} ", substitutes={"start": 1}) for size in range(99)
     ]
 
-    batch = collate(encode_examples(instances, encoder))
+    batch = collate(Examples(instances, encoder).whole)
 
     assert len(batch["input_ids"]) > 1
     for pair in range(len(instances)):

@@ -13,7 +13,7 @@ from llmsub.data import training_data
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import Manifest
 from llmsub.probe import check_forest_support
-from llmsub.prompts import template
+from llmsub.prompts import DEFAULT_TEMPLATE, Template
 from tiny import FAMILIES, VOCABULARY, plain_score
 
 
@@ -64,7 +64,7 @@ def test_candidates_get_the_plain_models_scores(substituter, token_budget, monke
 def test_a_checkpoint_keeps_its_template_when_the_default_changes(checkpoint, tmp_path):
     manifest = shutil.copytree(checkpoint, tmp_path / "copy") / "llmsub.json"
     stored = json.loads(manifest.read_text())
-    assert template.Template(**stored["template"]) == template.DEFAULT_TEMPLATE
+    assert Template(**stored["template"]) == DEFAULT_TEMPLATE
     stored["template"]["prompt"] = "{target} in {text} is"
     manifest.write_text(json.dumps(stored))
 

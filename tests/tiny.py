@@ -51,7 +51,7 @@ def random_model(family, vocabulary=VOCABULARY, attention="sdpa", spread=0.02, *
         "eos_token_id": 0,
     } | tokens
     if family == "gpt2":
-        config = GPT2Config(n_embd=32, n_layer=2, n_head=4, n_positions=128, **shape)
+        config = GPT2Config(n_embd=32, n_layer=2, n_head=4, n_positions=256, **shape)
     else:
         config = LlamaConfig(
             hidden_size=32,
@@ -59,7 +59,7 @@ def random_model(family, vocabulary=VOCABULARY, attention="sdpa", spread=0.02, *
             num_hidden_layers=2,
             num_attention_heads=4,
             num_key_value_heads=2,
-            max_position_embeddings=128,
+            max_position_embeddings=256,
             **shape,
         )
     torch.manual_seed(0)

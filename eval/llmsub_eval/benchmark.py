@@ -1,14 +1,19 @@
 """A name or a file given to `run`, resolved into its targets and its task."""
 
 import random
+from collections.abc import Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from llmsub.data import PROTOCOLS, load, split_named
+from llmsub.data import PROTOCOLS, count_overlap, load, split_named
+from llmsub.data.formats.record import to_record
 from llmsub.data.sources import corpora_behind
 from llmsub.errors import UserError
 from llmsub.instance import Instance
+from llmsub.lexicon.language import language_code
+from llmsub_eval.keys import digest
 from llmsub_eval.tasks.semeval import SemEvalGeneration, SemEvalRanking
 from llmsub_eval.tasks.simplification import Simplification
 from llmsub_eval.tasks.swords import SwordsGeneration, SwordsRanking
@@ -27,7 +32,7 @@ POSTER_GOLD = {
 SAMPLE_SEED = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Benchmark:
     name: str
     """As the user gave it."""
@@ -40,6 +45,27 @@ class Benchmark:
     language: str | None
     file: str | None
     """The user's own file, unless the name is a registered one."""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(list(map(to_record, self.instances)))
+
+    def overlap(self, trained_on: Set[str], validated_on: Set[str]) -> int:
+        """Counted on all instances, so that a small sample cannot hide a leak."""
+        return count_overlap(
+            self.instances, trained_on if self.split == "validation" else trained_on | validated_on
+        )
+
+    def require_unseen(self, trained_on: Set[str], validated_on: Set[str], model: str) -> None:
+        if count := self.overlap(trained_on, validated_on):
+            cure = "choose another benchmark"
+            if self.file and self.split != "validation":
+                cure = f"score only the held-out part with --benchmark {self.file}:validation, {cure}"
+            raise UserError(
+                f"{count} of the {len(self.instances)} targets of {self.name} overlap with the training or"
+                f" validation sentences of {model}, which would inflate the scores;"
+                f" {cure}, or pass --allow_overlap"
+            )
 
     @classmethod
     def load(cls, name: str, limit: int | None, ranking: bool, language: str | None) -> Self:
@@ -56,6 +82,7 @@ class Benchmark:
         else:
             file = name.removesuffix(f":{split}") if split else name
             data, split, task = Path(file).name, split or "all", Weighted()
+            language = language and language_code(language)
         if ranking and not isinstance(task, Ranking):
             raise UserError(f"{name} has no candidates to rank; --ranking takes ls07, ls14 and ls21")
         return cls(name, data, split, instances, _sample(instances, limit), task, language, file)

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from llmsub.errors import UserError
 from llmsub.instance import Instance
+from llmsub.substitute import Substitute
 
 if TYPE_CHECKING:
-    from llmsub.substituter import Substitute, Substituter
+    from llmsub.substituter import Substituter
 
 __all__ = ["Instance", "Substitute", "Substituter", "UserError"]
 
 
 def __getattr__(name: str) -> Any:
-    # These need torch, which takes seconds to import and which the data and scoring commands never use.
-    if name in ("Substitute", "Substituter"):
-        return getattr(import_module("llmsub.substituter"), name)
+    # It needs torch, which takes seconds to import and which the data and scoring commands never use.
+    if name == "Substituter":
+        return import_module("llmsub.substituter").Substituter
     raise AttributeError(f"module 'llmsub' has no attribute {name!r}")

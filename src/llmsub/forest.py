@@ -79,7 +79,7 @@ def model_inputs(
     }
 
 
-def next_token_log_probs(
+def next_token_logits(
     model: torch.nn.Module, inputs: dict[str, torch.Tensor], cache: object = None
 ) -> torch.Tensor:
     """Run `model_inputs` through a model: (wanted nodes in row order, vocabulary)."""
@@ -89,7 +89,7 @@ def next_token_log_probs(
     mask = torch.full_like(visible, torch.finfo(weight.dtype).min, dtype=weight.dtype).masked_fill_(
         visible, 0
     )
-    logits = model(
+    return model(
         input_ids=inputs["input_ids"].to(weight.device),
         position_ids=inputs["position_ids"].to(weight.device),
         attention_mask=mask[:, None],  # (rows, 1, new, all)
@@ -97,6 +97,9 @@ def next_token_log_probs(
         cache=cache,
         use_cache=cache is not None,
     ).logits
+
+
+def log_probs_of(logits: torch.Tensor) -> torch.Tensor:
     return logits.log_softmax(-1, dtype=torch.float32)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from llmsub.errors import UserError
 
@@ -53,6 +53,19 @@ class Instance:
     @property
     def target(self) -> str:
         return self.text[self.start : self.end]
+
+    def within(self, reach: int) -> Self:
+        """With only the whole words that lie within `reach` characters on either side of the target."""
+        before, after = (
+            self.text[max(self.start - reach, 0) : self.start],
+            self.text[self.end : self.end + reach],
+        )
+        if self.start > reach:
+            before = re.sub(r"^\S*\s+", "", before)
+        if self.end + reach < len(self.text):
+            after = re.sub(r"\s\S*\Z", "", after)
+        text = before + self.target + after
+        return replace(self, text=text, start=len(before), end=len(text) - len(after))
 
 
 def part_of_speech(tag: str) -> PartOfSpeech:

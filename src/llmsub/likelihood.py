@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from llmsub.forest import Forest, Tokens, model_inputs, next_token_log_probs, split_into_rows
+from llmsub.forest import Forest, Tokens, log_probs_of, model_inputs, next_token_logits, split_into_rows
 
 
 def completion_batch(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, torch.Tensor]:
@@ -39,7 +39,7 @@ def completion_batch(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, torch.
 
 def completion_log_probs(model: torch.nn.Module, batch: dict[str, torch.Tensor]) -> torch.Tensor:
     """The log-probability of each completion of a `completion_batch`, in the order of its pairs."""
-    log_probs = next_token_log_probs(model, batch)  # (outputs, vocabulary)
+    log_probs = log_probs_of(next_token_logits(model, batch))  # (outputs, vocabulary)
     labels, outputs, pairs = (
         batch[name].to(log_probs.device) for name in ("labels", "label_outputs", "label_pairs")
     )

@@ -1,7 +1,8 @@
 """`llmsub.json`: what turns an ordinary Hugging Face folder into a checkpoint of ours."""
 
 import json
-from dataclasses import asdict, dataclass
+import re
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,12 +18,19 @@ class Manifest:
     template: Template
     language: str
     max_length: int
-    settings: dict[str, Any]
+    settings: dict[str, Any] = field(default_factory=dict)
     """All that decided the weights, with a digest of the data."""
-    train_fingerprints: frozenset[str]
-    validation_fingerprints: frozenset[str]
+    train_fingerprints: frozenset[str] = frozenset()
+    validation_fingerprints: frozenset[str] = frozenset()
+    target_fingerprints: frozenset[str] = frozenset()
+    train_targets: int = 0
     writes_lemmas: bool = True
     """False if the gold that it learnt from was inflected, as that of simplification is."""
+    repetition_penalty: float = 1.0
+    step: int = 0
+    """The step of training that these weights come from."""
+    flops: float = 0
+    """Up to that step, by Trainer's estimate: six for each token and weight outside the embeddings."""
 
     @classmethod
     def read(cls, checkpoint: str | Path) -> Self | None:
@@ -32,25 +40,29 @@ class Manifest:
             return None
         try:
             stored = json.loads(path.read_bytes())
-            if stored["format"] <= FORMAT_VERSION:
-                return cls(
-                    Template(**stored["template"]),
-                    stored["language"],
-                    stored["max_length"],
-                    stored["settings"],
-                    frozenset(stored["train_fingerprints"]),
-                    frozenset(stored["validation_fingerprints"]),
-                    stored["writes_lemmas"],
-                )
-        except (ValueError, KeyError, TypeError) as error:
+            if (version := stored.pop("format")) <= FORMAT_VERSION:
+                for name in ("train_fingerprints", "validation_fingerprints", "target_fingerprints"):
+                    stored[name] = frozenset(stored.get(name, ()))
+                return cls(**stored | {"template": Template(**stored["template"])})
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise UserError(f"{path} is damaged ({error!r}); restore it from a copy") from error
-        raise UserError(f"{path} has format {stored['format']}, from a later release; upgrade llmsub")
+        raise UserError(f"{path} has format {version}, from a later release; upgrade llmsub")
 
     def write(self, folder: Path) -> None:
         """Call this last: a folder counts as complete once the manifest is in it."""
         draft = folder / f"{MANIFEST_FILE}.partial"
         draft.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=1, default=sorted))
         draft.replace(folder / MANIFEST_FILE)
+
+
+def saved_steps(run: Path) -> list[Path]:
+    """A run's step folders in order, half-written ones too."""
+    folders = [path for path in run.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", path.name)]
+    return sorted(folders, key=lambda folder: int(folder.name.partition("-")[2]))
+
+
+def complete_steps(run: Path) -> list[Path]:
+    return [folder for folder in saved_steps(run) if (folder / MANIFEST_FILE).exists()]
 
 
 def find_file(checkpoint: str | Path, name: str) -> Path | None:

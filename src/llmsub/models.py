@@ -1,15 +1,19 @@
 """Load pretrained models and checkpoints, with a plain message where that fails."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+import xxhash
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from llmsub.errors import UserError
 from llmsub.manifest import find_file
+
+_LOADED_SUFFIXES = {".bin", ".json", ".model", ".safetensors", ".txt"}
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -18,6 +22,10 @@ def choose_device(name: str | None) -> torch.device:
         return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
     except (AssertionError, RuntimeError) as error:
         raise UserError(f"there is no device {name!r} here; give cpu, or cuda for a GPU") from error
+
+
+def decoding_dtype(device: torch.device) -> torch.dtype:
+    return torch.float16 if device.type == "cuda" else torch.float32
 
 
 class ModelSource:
@@ -38,8 +46,24 @@ class ModelSource:
 
     def hub_revision(self) -> str | None:
         """The commit of a model from the hub, which names the folder that caches its files."""
-        config = None if Path(self.name).is_dir() else find_file(self.name, "config.json")
+        name = "adapter_config.json" if self.is_adapter else "config.json"
+        config = None if Path(self.name).is_dir() else find_file(self.name, name)
         return config.parent.name if config else None
+
+    def fingerprint(self) -> str:
+        """Changes with any file that loading reads, an adapter's base included."""
+        base = (self._revision or ModelSource(self._base).fingerprint()) if self.is_adapter else ""
+        whole = xxhash.xxh3_128(f"{self.hub_revision()} {base}".encode())
+        for file in sorted(Path(self.name).glob("*")):
+            if file.suffix in _LOADED_SUFFIXES and file.is_file():
+                with file.open("rb") as content:
+                    whole.update(hashlib.file_digest(content, xxhash.xxh3_128).digest())
+        return whole.hexdigest()
+
+    def count_parameters(self) -> int:
+        """From the config alone, and without an adapter's own."""
+        with self._explaining_failure(), torch.device("meta"):
+            return AutoModelForCausalLM.from_config(self.config).num_parameters()
 
     def limit_length(self, max_length: int) -> int:
         return min(max_length, getattr(self.config, "max_position_embeddings", max_length))
@@ -56,9 +80,11 @@ class ModelSource:
     def load_model(self, dtype: torch.dtype, merge_adapter: bool = True) -> PreTrainedModel:
         """An adapter that is not merged into its base stays trainable."""
         with self._explaining_failure():
-            model = AutoModelForCausalLM.from_pretrained(
-                self._base, revision=self._revision, config=self.config, dtype=dtype
+            model, report = AutoModelForCausalLM.from_pretrained(
+                self._base, revision=self._revision, config=self.config, dtype=dtype, output_loading_info=True
             )
+            if report["missing_keys"]:  # they would be filled with random numbers
+                raise ValueError(f"its weights lack {min(report['missing_keys'])}")
             if not self.is_adapter:
                 return model
             from peft import PeftModel

@@ -6,6 +6,7 @@ from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from llmsub.decoding.shared_cache import SharedCache
 from llmsub.errors import UserError
+from llmsub.forest import log_probs_of
 
 # Mean difference in log-probability that rounding can explain.
 _TOLERANCES = {torch.float32: 1e-3, torch.float16: 0.25, torch.bfloat16: 1.0}
@@ -53,5 +54,5 @@ def _compare_with_plain_sequences(
         model.train(was_training)
     if not plain.isfinite().all():
         raise UserError(f"the model gives NaN in {plain.dtype}: its weights are damaged, or overflow")
-    difference = (on_forest - plain.float().log_softmax(-1)).abs().mean()
+    difference = (log_probs_of(on_forest) - log_probs_of(plain)).abs().mean()
     return None if difference <= tolerance else "its logits there differ from the plain ones"

@@ -109,7 +109,7 @@ def validation_scores(folder):
     ("zero", "others"),
     [
         ("zero1", {}),
-        ("zero2", {"family": "gpt2"}),
+        ("zero2", {"family": "gpt2", "template": "augp", "sampling": "freqsub"}),
         ("zero3", {"family": "gpt2"}),
         ("zero2_offload", {}),
         ("zero3_offload", {}),
@@ -127,10 +127,12 @@ def test_two_ranks_end_with_the_weights_of_one_process(launch, plain, folder, ze
     torch.testing.assert_close(loaded(tokens).logits, expected(tokens).logits, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("zero", ["zero3", "none"])
-def test_validation_is_shared_and_stops_all_ranks_early(launch, plain, folder, zero):
+@pytest.mark.parametrize(
+    ("zero", "template"), [("zero3", "default"), ("zero3", "lsllama"), ("none", "default")]
+)
+def test_validation_is_shared_and_stops_all_ranks_early(launch, plain, folder, zero, template):
     """The ranks' parts differ in size. With a higher loss counted as better, the first score is best."""
-    others = VALIDATING | {"greater_is_better": True, "patience": 1}
+    others = VALIDATING | {"greater_is_better": True, "patience": 1, "template": template}
 
     log = launch(zero, launcher="torchrun", **others)
 

@@ -1,7 +1,7 @@
 import json
 
 from llmsub.data import PROTOCOLS, load
-from llmsub.prompts import template_named
+from llmsub.prompts import template_from
 
 
 def test_list_names_every_protocol_and_what_is_fetched(command, tmp_path, monkeypatch):
@@ -22,7 +22,7 @@ def test_show_adds_the_prompt_to_the_first_rows(command):
     _, output, _ = command(
         "llmsub", "data", "show", "sample", "--json", "--limit", 2, "--template", "default"
     )
-    prompts = [template_named("default").render_prompt(instance) for instance in load("sample")[:2]]
+    prompts = [template_from("default").render_prompt(instance) for instance in load("sample")[:2]]
     assert [json.loads(line)["prompt"] for line in output.splitlines()] == prompts
 
 

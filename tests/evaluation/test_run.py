@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import nltk
 import pytest
@@ -10,10 +11,10 @@ import pytest
 import llmsub
 from llmsub import Substitute
 from llmsub.data import fingerprints, load, training_data
+from llmsub.lexicon.wordnet import wordnet as load_wordnet
 from llmsub.manifest import Manifest
 from llmsub.prompts import DEFAULT_TEMPLATE
 from llmsub_eval.benchmark import Benchmark
-from llmsub_eval.scorers.swords import wordnet_lemmatiser
 
 load_once = cache(load)
 
@@ -32,6 +33,9 @@ class Oracle:
     def suggest_many(self, instances, k):
         self.languages.append(self.language)
         return ([self.answer(item, word) for word in list(item.substitutes)[:k]] for item in instances)
+
+    def suggest_in_stages(self, instances, k):
+        return ([words] for words in self.suggest_many(instances, k))
 
     def rank_many(self, pairs):
         for item, candidates in pairs:
@@ -213,7 +217,7 @@ def test_equal_names_do_not_share_a_folder(oracle, model, results, own_file):
         assert (stored["format_version"], stored["checkpoint"]) == (1, result["checkpoint"])
 
 
-def test_only_a_repeat_of_the_same_evaluation_replaces_a_result(oracle, model, results, own_file):
+def test_only_a_repeat_of_the_same_evaluation_shares_its_folder(oracle, model, results, own_file):
     def folder(checkpoint, data):
         return results(checkpoint, "--benchmark", data)[0]["folder"]
 
@@ -224,14 +228,9 @@ def test_only_a_repeat_of_the_same_evaluation_replaces_a_result(oracle, model, r
 
 
 @pytest.mark.parametrize(
-    ("name", "message"),
-    [
-        ("runs/tuend", "cannot load the model"),
-        ("ls14", "--benchmark ls14"),
-        ("swords:dev", "repeat the flag"),
-    ],
+    ("name", "message"), [("ls14", "--benchmark ls14"), ("swords:dev", "repeat the flag")]
 )
-def test_a_wrong_checkpoint_is_named_before_any_model_is_loaded(oracle, model, run, name, message):
+def test_data_in_a_checkpoints_place_is_named_before_any_model_is_loaded(oracle, model, run, name, message):
     status, _, errors = run(model(), "--benchmark", "sample", name)
     assert (status, oracle.loaded) == (2, [])
     assert message in errors
@@ -280,11 +279,11 @@ def test_the_held_out_part_of_a_users_file_is_suggested_and_scored(oracle, model
 
 
 def test_missing_wordnet_is_reported_before_decoding(oracle, model, run, corpora, monkeypatch):
-    def absent(*arguments):
+    def absent():
         raise LookupError
 
-    monkeypatch.setattr(nltk.stem.WordNetLemmatizer, "lemmatize", absent)
-    wordnet_lemmatiser.cache_clear()
+    monkeypatch.setitem(vars(nltk.corpus), "wordnet", SimpleNamespace(ensure_loaded=absent))
+    load_wordnet.cache_clear()
     status, _, errors = run(model(), "--benchmark", "ls21")
     assert (status, oracle.loaded) == (2, [])
     assert "llmsub data fetch wordnet" in errors

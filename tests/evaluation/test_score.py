@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from llmsub_eval.result import FORMAT_VERSION
+from llmsub_eval.stored import FORMAT_VERSION
 
 STORED = Path(__file__).with_name("format1") / "result.json"
 """Stands for the results that users keep, so it is never written anew."""
@@ -234,7 +234,7 @@ def test_files_that_do_not_compare_are_refused(command, arguments, scorer, submi
 
 @pytest.mark.parametrize("release_format", [FORMAT_VERSION, FORMAT_VERSION + 1])
 def test_a_result_of_the_first_format_opens_in_every_later_release(command, monkeypatch, release_format):
-    monkeypatch.setattr("llmsub_eval.result.FORMAT_VERSION", release_format)
+    monkeypatch.setattr("llmsub_eval.stored.FORMAT_VERSION", release_format)
     status, output, errors = command("llmsub-eval", "compare", STORED, STORED, "--json")
     assert status == 0, errors
     figures = {name: metric["a"] for name, metric in json.loads(output)["metrics"].items()}

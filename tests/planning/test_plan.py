@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import tiny
-from llmsub.forest import next_token_log_probs
+from llmsub.forest import next_token_logits
 from llmsub.planning.batches import Batches
 from llmsub.planning.footprint import Footprint
 from llmsub.planning.hardware import CARDS, Card, Hardware
@@ -33,7 +33,7 @@ def test_flags_win_over_the_recipes_hardware_and_keep_the_global_batch(plan, rec
     assert {each["device_batch"] for each in record["alternatives"]} == {1, 2}
 
 
-def test_the_sites_copy_of_a_model_replaces_the_recipes_and_a_flag_wins(plan, recipe, pretrained, monkeypatch):
+def test_the_sites_model_replaces_the_recipes_and_a_flag_wins(plan, recipe, pretrained, monkeypatch):
     recipe = recipe.rename(recipe.with_name("my-7b.yaml"))
     monkeypatch.setenv("LLMSUB_MODEL_MY_7B", str(pretrained("gpt2")))
     assert plan(recipe)["model"] == str(pretrained("gpt2"))
@@ -123,7 +123,7 @@ def test_traced_activations_are_those_of_a_real_pass(recipe, pretrained, family)
     batch["wanted"][:] = False  # logits are estimated apart
     saved = set()
     with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.add(t.untyped_storage()) or t, lambda t: t):
-        next_token_log_probs(model.train(), batch)
+        next_token_logits(model.train(), batch)
     real = sum(each.nbytes() for each in saved - {each.untyped_storage() for each in model.parameters()})
     assert Footprint.of(job).saved_a_token * batch["input_ids"].numel() == pytest.approx(real, rel=0.1)
 

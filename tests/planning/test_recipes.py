@@ -31,11 +31,11 @@ def plan_shipped(plan, pretrained, tiny_data, tmp_path, monkeypatch):
 
     monkeypatch.setattr(Batches, "heaviest", heaviest)
 
-    def run(name, *flags):
+    def run(name, *flags, recipe=None):
         model = shutil.copytree(pretrained("gpt2"), tmp_path / "model", dirs_exist_ok=True)
         PUBLISHED[name][0].save_pretrained(model)
         stand_ins = ["--model", model, "--data", tiny_data, "--output_dir", tmp_path / "run"]
-        return plan(RECIPES / f"{name}.yaml", *stand_ins, *flags)
+        return plan(RECIPES / f"{recipe or name}.yaml", *stand_ins, *flags)
 
     return run
 
@@ -46,6 +46,11 @@ def test_a_recipe_fits_the_hardware_that_it_names(plan_shipped, name):
     adapter = record["trainable_parameters"] if "lora" in name else 0
     assert record["parameters"] - adapter == PUBLISHED[name][1]
     assert record["fits"]
+
+
+@pytest.mark.parametrize(("recipe", "size"), [("promptsub", "gpt2-large"), ("lsllama", "llama7b")])
+def test_the_papers_recipes_fit_their_hardware(plan_shipped, recipe, size):
+    assert plan_shipped(size, recipe=f"papers/{recipe}")["fits"]
 
 
 def test_all_sizes_share_a_global_batch_that_splits_over_the_ranks():

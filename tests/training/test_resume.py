@@ -40,6 +40,7 @@ def contents(folder):
         (5, "training_step", {}),
         (5, "training_step", {"family": "gpt2", "dropout": 0.2}),
         (5, "training_step", {"lora_rank": 2}),
+        (5, "training_step", {"template": "augp", "sampling": "freqsub", "targets_per_example": 1}),
         (5, "training_step", {"validation_size": 5, "eval_steps": 2, "metric_for_best_model": "loss"}),
         (6, "_save_rng_state", {}),  # leaves a half-written checkpoint
         (7, "_finalize_training", {"lr_scheduler_type": "constant"}),

@@ -10,7 +10,7 @@ from llmsub.errors import UserError
 from llmsub_eval import comparison, scorers
 from llmsub_eval.cli import flags
 from llmsub_eval.cli.display import figure, span
-from llmsub_eval.result import Result
+from llmsub_eval.stored import StoredResult
 
 
 def compare(
@@ -34,7 +34,7 @@ def compare(
     elif scorer or gold or options.given():
         raise UserError("prediction files need both --scorer and --gold; stored results take no scorer flags")
     else:
-        first, second = Result.read(a), Result.read(b)
+        first, second = StoredResult.read(a).result, StoredResult.read(b).result
 
     differences = comparison.compare(first, second)
     if as_json:

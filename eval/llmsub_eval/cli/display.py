@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from llmsub.cli.shell import print_table
+from llmsub.cli.shell import print_json, print_table
 from llmsub_eval.result import Result
 from llmsub_eval.significance import Interval
+from llmsub_eval.stored import StoredResult
 
 
 def print_result(result: Result, intervals: Mapping[str, Interval]) -> None:
@@ -16,6 +17,16 @@ def print_result(result: Result, intervals: Mapping[str, Interval]) -> None:
     if result.counts:
         print(", ".join(f"{name} {count}" for name, count in result.counts.items()))
     print(result.signature)
+
+
+def print_stored(stored: StoredResult, as_json: bool) -> None:
+    if as_json:
+        print_json(stored.summary() | {"folder": str(stored.folder)})
+        return
+    stage = stored.result.settings.get("post")
+    print(f"\n{stored.checkpoint} on {stored.benchmark}" + (f", {stage}" if stage else ""))
+    print_result(stored.result, stored.intervals)
+    print(f"stored in {stored.folder}", flush=True)
 
 
 def figure(value: float, scale: int) -> str:

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from llmsub.cli.shell import JsonFlag, print_json
+from llmsub.cli import decoding_flags as flags
+from llmsub.cli.shell import JsonFlag
+from llmsub.errors import UserError
+from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
 from llmsub_eval.benchmark import Benchmark
-from llmsub_eval.cli.display import print_result
-from llmsub_eval.evaluation import evaluate
+from llmsub_eval.cli.display import print_stored
 
 
 def run(
@@ -19,6 +21,7 @@ def run(
         list[str], Option("--benchmark", metavar="DATA", help="A file, NAME or NAME:SPLIT; may be repeated.")
     ],
     output_dir: Annotated[Path, Option("--output_dir", help="Where predictions and results are kept.")],
+    all_steps: Annotated[bool, Option("--all_steps", help="Score each run's saved steps too.")] = False,
     limit: Annotated[
         int | None, Option("--limit", min=1, help="Score a seeded sample of this many targets.")
     ] = None,
@@ -31,18 +34,37 @@ def run(
     language: Annotated[
         str | None, Option("--language", help="Of your own files, such as es; by default the checkpoint's.")
     ] = None,
-    beam_width: Annotated[int, Option("--beam_width", min=1, help="Hypotheses kept by the search.")] = 50,
-    device: Annotated[str | None, Option("--device", help="By default a GPU if there is one.")] = None,
+    beam_width: flags.BeamWidthFlag = 50,
+    repetition_penalty: flags.RepetitionPenaltyFlag = None,
+    postprocess: flags.PostprocessFlag = None,
+    reranker: flags.RerankerFlag = DEFAULT_RERANKER,
+    device: flags.DeviceFlag = None,
+    shard: Annotated[
+        str, Option("--shard", metavar="I/N", help="Do the I-th of N shares of the work.")
+    ] = "1/1",
     as_json: JsonFlag = False,
 ) -> None:
-    """Decode benchmarks with checkpoints, and score the answers."""
+    """Decode benchmarks with checkpoints, and score the answers. A rerun does only what is missing."""
+    steps = postprocess_steps(postprocess, ranking)
     benchmarks = [Benchmark.load(name, limit, ranking, language) for name in dict.fromkeys(data)]
-    for evaluation in evaluate(
-        checkpoints, benchmarks, output_dir, allow_overlap=allow_overlap, beam_width=beam_width, device=device
+
+    from llmsub_eval.batch.decoding import Decoding  # these bring in torch, which `score` does without
+    from llmsub_eval.batch.run import evaluate
+
+    decoding = Decoding(beam_width, repetition_penalty, steps, reranker, device)
+    for stored in evaluate(
+        checkpoints,
+        benchmarks,
+        output_dir,
+        decoding,
+        all_steps=all_steps,
+        allow_overlap=allow_overlap,
+        shard=shard,
     ):
-        if as_json:
-            print_json({**evaluation.summary(), "folder": str(evaluation.folder)})
-        else:
-            print(f"\n{evaluation.checkpoint} on {evaluation.benchmark}")
-            print_result(evaluation.result, evaluation.intervals)
-            print(f"stored in {evaluation.folder}")
+        print_stored(stored, as_json)
+
+
+def postprocess_steps(names: list[str] | None, ranking: bool) -> tuple[str, ...]:
+    if names and ranking:
+        raise UserError("--ranking keeps all the given candidates, so it takes no --postprocess")
+    return steps_named(names or ())

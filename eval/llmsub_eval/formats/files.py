@@ -2,7 +2,7 @@
 
 import json
 import math
-import os
+import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ def by_falling_score(scored: Iterable[tuple[str, float]]) -> list[str]:
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """The file appears whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         with draft.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(f"{line}\n" for line in lines)

@@ -9,8 +9,9 @@ from typing import TypeVar
 from llmsub.data.formats.rows import numbered_lines
 from llmsub.errors import UserError
 from llmsub_eval.formats.files import bad_line
+from llmsub_eval.keys import digest
 from llmsub_eval.metrics.ratio import Metric
-from llmsub_eval.result import Result, digest
+from llmsub_eval.result import Result
 from llmsub_eval.scorers.options import Options
 
 logger = logging.getLogger(__name__)

@@ -1,11 +1,12 @@
 """The scorer of SWORDS."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from llmsub.errors import UserError
+from llmsub.lexicon.wordnet import wordnet
 from llmsub_eval.formats.swords import read_gold, read_submission
 from llmsub_eval.metrics import swords
 from llmsub_eval.metrics.ratio import aggregate
@@ -42,13 +43,8 @@ def score(gold_file: Path, predictions: Path, options: Options) -> Result:
     return signed(gold, metrics, counts, k=swords.K, lemmatiser=f"nltk-{version('nltk')}", **notes)
 
 
-@cache
 def wordnet_lemmatiser() -> Callable[..., str]:
     from nltk.stem import WordNetLemmatizer  # slow to import, and no other scorer needs it
 
-    lemmatise = WordNetLemmatizer().lemmatize
-    try:
-        lemmatise("dogs")
-    except LookupError as error:
-        raise UserError("scoring SWORDS needs WordNet; run `llmsub data fetch wordnet`") from error
-    return lemmatise
+    wordnet()  # says how to get it, if it is missing
+    return WordNetLemmatizer().lemmatize

@@ -26,9 +26,11 @@ class SwordsGeneration(Task):
 
     def submit(self, answers: Answers, folder: Path) -> Result:
         path = folder / "predictions.json"
-        write_submission(
-            path, {item.id: [(word.lemma, word.score) for word in words] for item, words in answers}
-        )
+        # The format sorts by score, and a reranked list is not in the order of the model's.
+        by_rank = {
+            item.id: [(word.lemma, -rank) for rank, word in enumerate(words)] for item, words in answers
+        }
+        write_submission(path, by_rank)
         result = score("swords", self.gold_file, path, Options(gold_ids_from=write_ids(answers, folder)))
         return replace(result, metrics=renamed(result, self.reported))
 

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from llmsub.instance import Instance
+from llmsub.substitute import Substitute
 from llmsub_eval.formats.files import write_lines
 from llmsub_eval.metrics.ratio import Metric
 from llmsub_eval.result import Result
 
 if TYPE_CHECKING:  # importing the model code would bring in torch
-    from llmsub.substituter import Substitute, Substituter
+    from llmsub.substituter import Substituter
 
-Answers = Sequence[tuple[Instance, list["Substitute"]]]
+Answers = Sequence[tuple[Instance, list[Substitute]]]
+Stages = list[list[Substitute]]
 
 
 class Task(ABC):
@@ -23,8 +25,12 @@ class Task(ABC):
 
     list_length = 10
 
-    def answer(self, substituter: Substituter, instances: Sequence[Instance]) -> Iterator[list[Substitute]]:
-        return substituter.suggest_many(instances, k=self.list_length)
+    def answer(self, substituter: Substituter, instances: Sequence[Instance]) -> Iterator[Stages]:
+        return substituter.suggest_in_stages(instances, k=self.list_length)
+
+    def scored_id(self, item: Instance, row: int) -> str:
+        """What the scorer calls the item that was submitted in this row, counted from 1."""
+        return item.id
 
     @abstractmethod
     def submit(self, answers: Answers, folder: Path) -> Result:
@@ -34,8 +40,11 @@ class Task(ABC):
 class Ranking(Task):
     """The benchmark gives the candidates, and the checkpoint only puts them in order."""
 
-    def answer(self, substituter: Substituter, instances: Sequence[Instance]) -> Iterator[list[Substitute]]:
-        return substituter.rank_many((item, self.candidates_for(item)) for item in instances)
+    def answer(self, substituter: Substituter, instances: Sequence[Instance]) -> Iterator[Stages]:
+        return (
+            [words]
+            for words in substituter.rank_many((item, self.candidates_for(item)) for item in instances)
+        )
 
     @abstractmethod
     def candidates_for(self, item: Instance) -> list[str]: ...

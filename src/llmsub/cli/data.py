@@ -1,6 +1,7 @@
 """`llmsub data`: list, download and inspect data."""
 
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +13,9 @@ from llmsub.data.downloads import data_folder, downloads, fetch_wordnet
 from llmsub.data.formats.record import to_record
 from llmsub.data.sources import corpora_behind
 from llmsub.errors import UserError
-from llmsub.prompts import template_named
+from llmsub.instance import Instance
+from llmsub.prompts import Template, template_from
+from llmsub.training.recipe import read_recipe_file
 
 app = new_app("List, download and inspect data.")
 
@@ -71,18 +74,39 @@ def show(
     data: Annotated[str, typer.Argument(help="A file, NAME or NAME:SPLIT.")],
     as_json: JsonFlag = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Show only the first N.", metavar="N")] = None,
-    template: Annotated[str | None, typer.Option(help="Add this template's prompt.", metavar="NAME")] = None,
+    template: Annotated[
+        str | None,
+        typer.Option(help="Add the prompt of this template, or of this recipe file's.", metavar="NAME"),
+    ] = None,
 ) -> None:
     """Print instances as llmsub reads them."""
-    render_prompt = template_named(template).render_prompt if template else None
+    wording = _template(template) if template else None
+    language = next((corpus.language for corpus in corpora_behind(data)), "en")
     for instance in islice(stream(data), limit):
         record = to_record(instance)
-        if render_prompt:
-            record["prompt"] = render_prompt(instance)
+        if wording:
+            record["prompt"] = wording.render_prompt(instance, language)
+            record["training"] = _taught(wording, instance, language)
         if as_json:
             print_json(record)
         else:
             _print_plainly(record)
+
+
+def _template(name: str) -> Template:
+    if Path(name).suffix not in (".yaml", ".yml"):
+        return template_from(name)
+    return template_from(read_recipe_file(Path(name)).get("template", "default"))
+
+
+def _taught(template: Template, instance: Instance, language: str) -> list[str]:
+    """Each form that training sees, with the best substitute or the ranked list."""
+    gold, forms = list(instance.substitutes), []
+    if gold and template.completion:
+        forms.append(template.render_prompt(instance, language) + template.render_completion(gold[0]))
+    if gold and template.list_completion:
+        forms.append(template.render_prompt(instance, language, for_list=True) + template.render_list(gold))
+    return forms
 
 
 def _files_of(corpora: list[Corpus]) -> list[str]:
@@ -105,3 +129,5 @@ def _print_plainly(record: dict[str, Any]) -> None:
     for name in ("lemma", "pos", "substitutes", "prompt"):
         if details.get(name):
             print(f"    {name}: {details[name]}")
+    for form in record.get("training", ()):
+        print(f"    training: {form}")

@@ -9,10 +9,10 @@ from llmsub.training.recipe import Recipe
 
 def fetch(context: typer.Context, recipe_file: RecipeArgument) -> None:
     """Download a recipe's model and data, so that it trains offline. Takes the flags of `train`."""
-    from llmsub.planning.model_files import fetch_model
+    from llmsub.planning.model_files import fetch_for
     from llmsub.training.flags import read_settings
 
     recipe, _ = Recipe.split_from(read_settings(context.args, recipe_file))
     training_data(recipe.data)  # reading it fetches all that training reads, held-out test sets included
-    fetch_model(recipe.model)
+    fetch_for(recipe)
     print(f"{recipe.model} and {', '.join(recipe.data)} are here; the job can run with HF_HUB_OFFLINE=1.")

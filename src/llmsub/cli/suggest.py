@@ -4,17 +4,23 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, tee
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from llmsub.cli.decoding_flags import (
+    BeamWidthFlag,
+    DeviceFlag,
+    PostprocessFlag,
+    RepetitionPenaltyFlag,
+    RerankerFlag,
+)
 from llmsub.cli.shell import JsonFlag, print_json, print_table
 from llmsub.data import stream
 from llmsub.errors import UserError
 from llmsub.instance import Instance, locate
-
-if TYPE_CHECKING:
-    from llmsub.substituter import Substitute
+from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
+from llmsub.substitute import Substitute
 
 _MARKED = re.compile(r"(?<![\w*])\*([^*\s](?:[^*]*[^*\s])?)\*(?!\*)")
 
@@ -30,9 +36,12 @@ def suggest(
         str | None, typer.Option("--input", help="A file or corpus of targets, not a text.")
     ] = None,
     k: Annotated[int, typer.Option("--k", "-k", min=1, help="How many substitutes.")] = 10,
-    beam_width: Annotated[int, typer.Option("--beam_width", min=1, help="Hypotheses of each length.")] = 50,
+    beam_width: BeamWidthFlag = 50,
+    repetition_penalty: RepetitionPenaltyFlag = None,
+    postprocess: PostprocessFlag = None,
+    reranker: RerankerFlag = DEFAULT_RERANKER,
     language: Annotated[str | None, typer.Option(help="The text's language, if not the model's.")] = None,
-    device: Annotated[str | None, typer.Option(help="cpu, cuda, cuda:1, ...; a GPU if there is one.")] = None,
+    device: DeviceFlag = None,
     json: JsonFlag = False,
 ) -> None:
     """Suggest substitutes for words in context, best first."""
@@ -44,11 +53,20 @@ def suggest(
         )
     else:
         raise UserError('give either a text, such as "Let me *begin* again.", or --input FILE')
+    steps = steps_named(postprocess or ())
     first = next(instances)  # a missing or empty file is reported before the model takes time to load
 
     from llmsub.substituter import Substituter
 
-    substituter = Substituter.from_pretrained(model, language=language, beam_width=beam_width, device=device)
+    substituter = Substituter.from_pretrained(
+        model,
+        language=language,
+        beam_width=beam_width,
+        repetition_penalty=repetition_penalty,
+        postprocess=steps,
+        reranker=reranker,
+        device=device,
+    )
     faults: list[UserError] = []
     asked, shown = tee(_until_fault(chain([first], instances), faults))
     for substitutes, instance in zip(substituter.suggest_many(asked, k), shown, strict=True):
@@ -82,6 +100,6 @@ def _until_fault(instances: Iterable[Instance], faults: list[UserError]) -> Iter
         faults.append(fault)
 
 
-def _print_record(instance: Instance, substitutes: "list[Substitute]") -> None:
+def _print_record(instance: Instance, substitutes: list[Substitute]) -> None:
     place = {name: getattr(instance, name) for name in ("id", "text", "start", "end", "target")}
     print_json(place | {"substitutes": list(map(asdict, substitutes))})

@@ -39,7 +39,7 @@ def train(
 
 def describe_settings() -> str:
     lines = [
-        f"  --{setting.name:<19}{setting.metadata['help']}"
+        f"  --{setting.name:<21}{setting.metadata['help']}"
         + ("" if setting.default in (MISSING, None) else f" [{setting.default}]")
         for setting in fields(Recipe)
     ]

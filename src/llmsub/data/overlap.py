@@ -50,6 +50,11 @@ def fingerprints_of_all(instances: Iterable[Instance]) -> set[str]:
     return {mark for instance in instances for mark in fingerprints(instance)}
 
 
+def target_fingerprint(instance: Instance) -> str:
+    """The same for a word in any sentence: by its lemma, where the data gives one."""
+    return short_hash((instance.lemma or instance.target).casefold())
+
+
 def count_overlap(instances: Iterable[Instance], known: Set[str]) -> int:
     """How many of the instances have a fingerprint among the `known`."""
     return sum(not known.isdisjoint(fingerprints(instance)) for instance in instances)

@@ -1,1 +1,1 @@
-"""Finding substitutes: beam search, and the scoring of given candidates."""
+"""Finding substitutes: beam search, written lists, and the scoring of given candidates."""

@@ -9,7 +9,7 @@ from llmsub.decoding.batching import batches_within
 from llmsub.decoding.beam import Beam, Continuations, Hypothesis
 from llmsub.decoding.shared_cache import SharedCache
 from llmsub.errors import UserError
-from llmsub.forest import ROW_TOKENS, Tokens, split_into_rows
+from llmsub.forest import ROW_TOKENS, Tokens, log_probs_of, split_into_rows
 
 _MOST_WIDENINGS = 3
 _LONGEST_ROW = 4 * ROW_TOKENS
@@ -60,13 +60,14 @@ class Search:
                 return
             if cache.length > _LONGEST_ROW:  # an unsure model fills the cache with dead branches
                 cache = SharedCache(self.model, len(rows))
-            log_probs = cache.feed([[prompts[index] + tokens for index, tokens in row] for row in asked])
+            logits = cache.feed([[prompts[index] + tokens for index, tokens in row] for row in asked])
             questions = [question for row in asked for question in row]
-            for (index, tokens), answer in zip(questions, self._continuations(log_probs, width), strict=True):
+            for (index, tokens), answer in zip(questions, self._continuations(logits, width), strict=True):
                 beams[index].known[tokens] = answer
             rows = [list(dict.fromkeys(index for index, _ in row)) for row in asked]
 
-    def _continuations(self, log_probs: torch.Tensor, width: int) -> Iterator[Continuations]:
+    def _continuations(self, logits: torch.Tensor, width: int) -> Iterator[Continuations]:
+        log_probs = log_probs_of(logits)
         end_costs = -log_probs[:, self.end_tokens].logsumexp(-1)  # (questions,)
         if end_costs.isnan().any():
             raise UserError("the model gives NaN for probabilities: its weights are damaged, or overflow")

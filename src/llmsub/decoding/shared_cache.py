@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import Cache, DynamicLayer
 
-from llmsub.forest import Forest, Tokens, model_inputs, next_token_log_probs
+from llmsub.forest import Forest, Tokens, model_inputs, next_token_logits
 
 
 class SharedCache:
@@ -17,7 +17,7 @@ class SharedCache:
         self._cache = Cache(layer_class_to_replicate=_AppendOnlyLayer)
 
     def feed(self, rows: Sequence[Sequence[Tokens]]) -> torch.Tensor:
-        """What follows each sequence of each row: (sequences, vocabulary). Only new tokens are run."""
+        """The logits after each sequence of each row: (sequences, vocabulary). Only new tokens are run."""
         # The last node is always a new one, because the logits of earlier rounds are gone.
         outputs = [
             [forest.grow(sequence[-1], forest.add(sequence[:-1])) for sequence in sequences]
@@ -25,7 +25,7 @@ class SharedCache:
         ]
         inputs = model_inputs(self._forests, outputs, first=self.length)
         self.length = len(self._forests[0])
-        return next_token_log_probs(self._model, inputs, self._cache)
+        return next_token_logits(self._model, inputs, self._cache)
 
 
 class _AppendOnlyLayer(DynamicLayer):

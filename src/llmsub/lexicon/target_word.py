@@ -6,16 +6,18 @@ from llmsub.instance import Instance, PartOfSpeech
 from llmsub.lexicon.inflection import inflect, inflection_of
 from llmsub.lexicon.language import language_code
 from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
+from llmsub.substitute import Substitute
 
 
 class TargetWord:
-    """Outside English, words have no lemma but themselves and are never inflected."""
+    """Outside English, or with no language, words have no lemma but themselves and are never inflected."""
 
-    def __init__(self, instance: Instance, language: str, gets_lemmas: bool = True) -> None:
+    def __init__(self, instance: Instance, language: str | None, gets_lemmas: bool = True) -> None:
         """`gets_lemmas` is False where the candidates come inflected for their place."""
-        self._instance = instance
+        self.instance = instance
         self._gets_lemmas = gets_lemmas
-        self._parts_of_speech = _possible_parts_of_speech(instance) if language_code(language) == "en" else []
+        is_english = language is not None and language_code(language) == "en"
+        self._parts_of_speech = _possible_parts_of_speech(instance) if is_english else []
         forms = [*self._readings(instance.target), instance.lemma or instance.target]
         self._own_spellings = set(map(_spelling, forms))
 
@@ -30,12 +32,19 @@ class TargetWord:
         found = self._readings(candidate)[1:]
         return candidate if not found or (self._gets_lemmas and candidate in found) else found[0]
 
+    def substitutes(self, scored: Sequence[tuple[str, float]]) -> list[Substitute]:
+        texts = self.fit([word for word, _ in scored])
+        return [
+            Substitute(text, self.lemma(word), score)
+            for text, (word, score) in zip(texts, scored, strict=True)
+        ]
+
     def fit(self, candidates: Sequence[str]) -> list[str]:
         """The candidates, best first, inflected and capitalised like the target."""
         words = list(candidates)
         if self._parts_of_speech and self._gets_lemmas:
             pos = max(self._parts_of_speech, key=lambda pos: _support(pos, candidates))
-            if tag := inflection_of(self._instance, pos):
+            if tag := inflection_of(self.instance, pos):
                 taken = set(candidates)  # "much" must not become a second "more"
                 for rank, candidate in enumerate(candidates):
                     if (form := inflect(candidate, pos, tag)) not in taken:
@@ -44,7 +53,7 @@ class TargetWord:
         return list(map(self._cased, words))
 
     def _cased(self, word: str) -> str:
-        text, start, end = self._instance.text, self._instance.start, self._instance.end
+        text, start, end = self.instance.text, self.instance.start, self.instance.end
         if text[max(start - 20, 0) : end + 20].isupper():  # not the target alone, which may be an acronym
             return word.upper()
         return word[:1].upper() + word[1:] if text[start].isupper() else word

@@ -7,10 +7,8 @@ from itertools import pairwise
 
 from llmsub.forest import added_tokens
 from llmsub.planning.job import Job
-from llmsub.prompts import template_named
-from llmsub.prompts.encoder import Encoder
 from llmsub.training.collator import collate
-from llmsub.training.examples import Example, WholeStepSampler, dataset_of, encode_examples
+from llmsub.training.examples import Example, WholeStepSampler
 
 _CONTENDERS = 16
 """Padding can reorder batches of similar size, so this many of the largest are really collated."""
@@ -29,26 +27,24 @@ class Batches:
 
     def __init__(self, job: Job) -> None:
         arguments = job.arguments
-        max_length = job.source.limit_length(arguments.max_length)
-        encoder = Encoder(job.source.load_tokenizer(), template_named(job.recipe.template), max_length)
-        self.examples = encode_examples(job.data.train, encoder)
+        examples = job.examples(job.encoder(job.source.load_tokenizer()))
+        self.examples = examples.whole  # where answers are drawn, a step holds no more than this
         self._tokens = list(map(_distinct_tokens, self.examples))
 
-        seed = arguments.seed if arguments.data_seed is None else arguments.data_seed
-        sampler = WholeStepSampler(dataset_of(self.examples), job.global_batch, seed)
+        sampler = WholeStepSampler(examples, job.global_batch)
         steps_an_epoch = len(sampler) // job.global_batch
         by_epochs = math.ceil(steps_an_epoch * arguments.num_train_epochs)
         self.steps: int = arguments.max_steps if arguments.max_steps > 0 else by_epochs
-        self._order: list[int] = []
+        self._order: list[int | None] = []
         for epoch in range(math.ceil(self.steps / steps_an_epoch)):
             sampler.set_epoch(epoch)
-            self._order += sampler
+            self._order += (index for _, index in sampler)
         del self._order[self.steps * job.global_batch :]
 
     def heaviest(self, device_batch: int) -> BatchSize:
         """The most that any rank meets in one pass."""
         batches = (
-            [index for index in self._order[first : first + device_batch] if index < len(self.examples)]
+            [index for index in self._order[first : first + device_batch] if index is not None]
             for first in range(0, len(self._order), device_batch)
         )
         largest = heapq.nlargest(_CONTENDERS, batches, key=lambda batch: sum(self._tokens[i] for i in batch))

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
-from trl import SFTConfig
 
-from llmsub.data import TrainingData, training_data
+from llmsub.data import training_data
 from llmsub.errors import UserError
-from llmsub.models import ModelSource
 from llmsub.planning.hardware import Card, Hardware
 from llmsub.planning.model_files import open_model
 from llmsub.training.arguments import check_settings, split_batch, training_arguments
-from llmsub.training.identity import run_settings
+from llmsub.training.experiment import Experiment
 from llmsub.training.precision import require_kernels_for, uses_bf16
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
@@ -25,13 +23,10 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Job:
-    recipe: Recipe
-    data: TrainingData
-    source: ModelSource
+class Job(Experiment):
+    """The arguments are those of one process that makes all ranks' passes, which gives the same batches."""
+
     hardware: Hardware
-    arguments: SFTConfig
-    """Those of one process that makes the passes of all ranks, which gives the same batches."""
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any], hardware: Hardware) -> Self:
@@ -54,9 +49,9 @@ class Job:
             recipe, given | batch | _precision(given, hardware.card) | here, source.config.hidden_size
         )
         arguments.deepspeed = zero
-        if RunFolder(recipe.output_dir, run_settings(recipe, given, arguments, data)).is_finished():
+        job = cls(**vars(Experiment.of(recipe, source, arguments, data, given)), hardware=hardware)
+        if RunFolder(recipe.output_dir, job.settings).is_finished():
             log.info("%s already holds this run, finished", recipe.output_dir)
-        job = cls(recipe, data, source, hardware, arguments)
         if not (job.disk.is_dir() and os.access(job.disk, os.W_OK)):
             raise UserError(f"cannot write in {job.disk}; choose another --output_dir")
         return job

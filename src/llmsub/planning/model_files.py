@@ -8,9 +8,12 @@ from huggingface_hub import errors, hf_hub_download, is_offline_mode
 from peft import PeftConfig
 from safetensors import SafetensorError, safe_open
 
+from llmsub.data.downloads import fetch_wordnet
 from llmsub.errors import UserError
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource
+from llmsub.prompts import template_from
+from llmsub.training.recipe import Recipe
 
 # In the order in which transformers and PEFT look for them. A repository often holds several formats.
 _WHOLE_WEIGHTS = (
@@ -38,9 +41,11 @@ def has_weights(source: ModelSource) -> bool:
     return all(repository.has_weights() for repository in _repositories(source, download=False))
 
 
-def fetch_model(name: str) -> None:
-    """Bring into the Hugging Face cache what training will open."""
-    source = open_model(name)
+def fetch_for(recipe: Recipe) -> None:
+    """Download what training will open, apart from the data."""
+    if template_from(recipe.template).needs_wordnet:
+        fetch_wordnet()
+    source = open_model(recipe.model)
     source.load_tokenizer()
     Manifest.read(source.name)
     for repository in _repositories(source, download=True):

@@ -75,6 +75,6 @@ def make_plan(job: Job) -> Plan:
 
 def _check_disk(job: Job, checkpoint_bytes: float) -> None:
     """The best and the latest checkpoint stay while the next is written."""
-    need, free = 3 * checkpoint_bytes, shutil.disk_usage(job.disk).free
+    need, free = 3 * checkpoint_bytes / GIB, shutil.disk_usage(job.disk).free / GIB
     if need > free:
-        log.warning("Three checkpoints need %.1f GiB, but %s has %.1f GiB free", need / GIB, job.disk, free / GIB)
+        log.warning("Three checkpoints need %.1f GiB, but %s has %.1f GiB free", need, job.disk, free)

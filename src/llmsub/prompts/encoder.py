@@ -1,10 +1,8 @@
 """The one encoder of training and decoding, so that both give a model the same tokens."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from llmsub.errors import UserError
 from llmsub.forest import Tokens
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
 DEFAULT_MAX_LENGTH = 256
 MAX_SUBSTITUTE_TOKENS = 12
 
+_ROOM_FOR_A_LIST = 64
 # Text is cut to this many characters a token before it is tokenised, so a book costs no more than a page.
 _MOST_CHARACTERS_PER_TOKEN = 8
 # SentencePiece treats the start of a text specially. A completion is therefore encoded and decoded
@@ -27,31 +26,56 @@ _ANCHOR = "\n"
 class Encoder:
     """Prompts and completions are tokenised apart: their boundary is known and never searched for."""
 
-    def __init__(self, tokenizer: "PreTrainedTokenizerBase", template: Template, max_length: int) -> None:
+    def __init__(
+        self, tokenizer: "PreTrainedTokenizerBase", template: Template, max_length: int, language: str = "en"
+    ) -> None:
         self.tokenizer = tokenizer
         self.template = template
         self.max_length = max_length
+        self.language = language
         self.end_token: int = tokenizer.eos_token_id
         self._start: Tokens = () if tokenizer.bos_token_id is None else (tokenizer.bos_token_id,)
         self._anchor = self._tokenize(_ANCHOR)
         self._decoded_anchor = self._decode(self._anchor)
+
+        before, after = template.frame
+        self.writes_lists = template.completion is None
+        self._opening = before.rstrip(" ") if self.writes_lists else ""
+        self.opening = self._answer(self._opening)
+        """What decoding writes for the model, up to a list's first word."""
+        self.word_ends: list[int] = []
+        """The tokens that close a word in a list."""
+        if self.writes_lists:
+            self.word_ends = [self._after_a_word(f"{template.separator}a")[0], *self._after_a_word(after)[:1]]
+        self.longest_answer = MAX_SUBSTITUTE_TOKENS + len(self._answer(f"{before}a{after}")[1:])
+        """The most tokens that a search for one substitute writes, without the end token."""
+
         # The same few thousand substitutes come up again and again.
         self.completion = lru_cache(maxsize=1 << 16)(self._completion)
         self.substitute = lru_cache(maxsize=1 << 16)(self._substitute)
 
+    def __reduce__(self) -> tuple[Any, ...]:  # for data loaders' workers; the caches cannot be pickled
+        return type(self), (self.tokenizer, self.template, self.max_length, self.language)
+
     def pairs(self, instance: Instance, substitutes: Iterable[str]) -> list[tuple[Tokens, Tokens]]:
-        """The prompt with the completion for each substitute."""
+        """The decoding prompt with the completion for each substitute."""
         completions = list(map(self.completion, substitutes))
         prompt = self.prompt(instance, max(map(len, completions), default=0))
         return [(prompt, completion) for completion in completions]
 
-    def prompt(self, instance: Instance, longest_completion: int = 0) -> Tokens:
+    def list_pair(self, instance: Instance, substitutes: Sequence[str]) -> tuple[Tokens, Tokens]:
+        """The training prompt for a list, with that list."""
+        completion = (*self._opened(self.template.render_list(substitutes)), self.end_token)
+        return self.prompt(instance, len(completion), for_list=True), completion
+
+    def prompt(self, instance: Instance, longest_completion: int = 0, for_list: bool = False) -> Tokens:
         """The prompt, its context cut to leave room for a given completion and any that a search may find."""
-        room = self.max_length - max(MAX_SUBSTITUTE_TOKENS + 1, longest_completion)
+        for_a_list = min(_ROOM_FOR_A_LIST, self.max_length // 4) if self.writes_lists else 0
+        room = self.max_length - max(self.longest_answer + 1, for_a_list, longest_completion)
         reach = self.max_length * _MOST_CHARACTERS_PER_TOKEN
         while True:
-            window = _cut(instance, reach)
-            tokens = self._start + self._tokenize(self.template.render_prompt(window))
+            text = self.template.render_prompt(instance, self.language, for_list=for_list, reach=reach)
+            tokens = self._start + self._tokenize(text)
             if len(tokens) <= room:
                 return tokens
             if reach == 0:
@@ -60,27 +84,47 @@ class Encoder:
                     f" {len(tokens) + self.max_length - room} tokens even without context,"
                     f" but max_length is {self.max_length}; raise it or shorten them"
                 )
-            reach = min(reach, max(window.start, len(window.text) - window.end)) * 7 // 8
+            context = max(instance.start, len(instance.text) - instance.end)
+            reach = min(reach, len(text) if self.template.needs_wordnet else context) * 7 // 8
+
+    def listed(self, tokens: Tokens, has_ended: bool) -> list[str]:
+        """The substitutes in what a model wrote after `opening`."""
+        return self.template.parse_list(self._opening + self._text(tokens), has_ended)
 
     def punctuation_tokens(self) -> list[int]:
         """The tokens with which running text closes a word."""
-        marks = (self._tokenize(_ANCHOR + mark)[len(self._anchor) :] for mark in ".,;:!?")
+        marks = map(self._answer, ".,;:!?")
         return sorted({self._anchor[-1], *(tokens[0] for tokens in marks if len(tokens) == 1)})
 
     def unwritable_tokens(self, vocabulary_size: int) -> list[int]:
-        """Special tokens, and those of a padded output layer that spell nothing."""
+        """Special tokens but the end token, and those of a padded output layer that spell nothing."""
         tokens = [*self.tokenizer.all_special_ids, *range(len(self.tokenizer), vocabulary_size)]
-        return [token for token in tokens if token < vocabulary_size]
+        return [token for token in tokens if token < vocabulary_size and token != self.end_token]
 
     def _completion(self, substitute: str) -> Tokens:
-        """The tokens that answer `substitute`, closed by exactly one end token."""
-        tokens = self._tokenize(_ANCHOR + self.template.render_completion(substitute))
-        return (*tokens[len(self._anchor) :], self.end_token)
+        """The tokens that answer `substitute` and then end, or that begin a list with it."""
+        if self.writes_lists:
+            return (*self._opened(self.template.frame[0] + substitute), self.word_ends[0])
+        return (*self._answer(self.template.render_completion(substitute)), self.end_token)
 
     def _substitute(self, tokens: Tokens) -> str | None:
-        """The substitute that a completion without its end token spells, if it spells one."""
-        completion = self._decode(self._anchor + tokens).removeprefix(self._decoded_anchor)
-        return self.template.parse_completion(completion)
+        """The one substitute that the tokens between `opening` and the closing token spell, if they do."""
+        if not self.writes_lists:
+            return self.template.parse_completion(self._text(tokens))
+        words = self.listed(tokens, has_ended=True)
+        return words[0] if words == [self._text(tokens).strip()] else None
+
+    def _opened(self, completion: str) -> Tokens:
+        return self.opening + self._answer(completion.removeprefix(self._opening))
+
+    def _after_a_word(self, text: str) -> Tokens:
+        return self._answer(f"a{text}")[len(self._answer("a")) :]
+
+    def _answer(self, text: str) -> Tokens:
+        return self._tokenize(_ANCHOR + text)[len(self._anchor) :]
+
+    def _text(self, answer: Tokens) -> str:
+        return self._decode(self._anchor + answer).removeprefix(self._decoded_anchor)
 
     def _tokenize(self, text: str) -> Tokens:
         # split_special_tokens keeps a literal "<|endoftext|>" in the user's text from ending it.
@@ -89,15 +133,3 @@ class Encoder:
 
     def _decode(self, tokens: Tokens) -> str:
         return self.tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False)
-
-
-def _cut(instance: Instance, reach: int) -> Instance:
-    """Keep the whole words within `reach` characters on either side of the target."""
-    text, start, end = instance.text, instance.start, instance.end
-    before, after = text[max(start - reach, 0) : start], text[end : end + reach]
-    if start > reach:
-        before = re.sub(r"^\S*\s+", "", before)
-    if end + reach < len(text):
-        after = re.sub(r"\s\S*\Z", "", after)
-    target = instance.target
-    return replace(instance, text=before + target + after, start=len(before), end=len(before) + len(target))

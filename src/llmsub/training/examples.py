@@ -1,68 +1,90 @@
-"""The training set as the trainer sees it: an example is a sentence with all its targets and answers."""
+"""The training set as the trainer sees it: an example is a sentence with its targets and their answers."""
 
-import random
 from collections.abc import Iterable, Iterator
+from random import Random
 from typing import Any
 
-from datasets import Dataset
-from torch.utils.data import Sampler
+from torch.utils.data import Dataset, Sampler
 
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.prompts.encoder import Encoder
+from llmsub.training.recipe import Recipe
+from llmsub.training.sampling import DRAWN, lesson_for
 
 Example = dict[str, list[Any]]
 """Three parallel lists: `prompts`, `completions`, and `weights`, which add up to 1 for each target."""
-
-_MOST_TARGETS = 16
-"""A text with more targets makes several examples, so that the size of a step stays bounded."""
-
-
-def encode_examples(instances: Iterable[Instance], encoder: Encoder) -> list[Example]:
-    by_text: dict[str, list[Instance]] = {}
-    for instance in instances:
-        by_text.setdefault(instance.text, []).append(instance)
-    return [
-        _encode(targets[first : first + _MOST_TARGETS], encoder)
-        for targets in by_text.values()
-        for first in range(0, len(targets), _MOST_TARGETS)
-    ]
+Key = tuple[int, int | None]
+"""An epoch, and an example's index or None for a blank one."""
 
 
-def _encode(targets: list[Instance], encoder: Encoder) -> Example:
-    example = _blank_example()
-    for instance in targets:
-        if not instance.substitutes:
-            raise UserError(f"instance {instance.id} ({instance.target!r}) has no substitute to learn from")
-        votes = instance.substitutes.values()
-        for (prompt, completion), vote in zip(
-            encoder.pairs(instance, instance.substitutes), votes, strict=True
-        ):
-            example["prompts"].append(prompt)
-            example["completions"].append(completion)
-            example["weights"].append(vote / sum(votes))
-    return example
+class Examples(Dataset[Example]):
+    """What is drawn depends on seed, epoch and example alone, so neither ranks nor a restart change it."""
+
+    def __init__(
+        self,
+        instances: Iterable[Instance],
+        encoder: Encoder,
+        sampling: str = Recipe.sampling,
+        targets_per_example: int = Recipe.targets_per_example,
+        seed: int = 0,
+    ) -> None:
+        by_text: dict[str, list[Instance]] = {}
+        for instance in instances:
+            by_text.setdefault(instance.text, []).append(instance)
+        self._groups = [
+            targets[first : first + targets_per_example]
+            for targets in by_text.values()
+            for first in range(0, len(targets), targets_per_example)
+        ]
+        self._encoder, self._sampling = encoder, sampling
+        self.seed = seed
+        exact, unused = "votes" if sampling in DRAWN else sampling, Random(0)
+        self.whole = [self._encode(group, exact, unused) for group in self._groups]
+        """With all their answers. Encoding them now finds a limit that is too small before the first step."""
+
+    def __len__(self) -> int:
+        return len(self._groups)
+
+    def __getitem__(self, key: Key) -> Example:
+        epoch, index = key
+        if index is not None and self._sampling not in DRAWN:
+            return self.whole[index]
+        targets = [] if index is None else self._groups[index]
+        return self._encode(targets, self._sampling, Random(f"{self.seed} {epoch} {index}"))
+
+    def _encode(self, targets: list[Instance], sampling: str, random: Random) -> Example:
+        pairs = []
+        weights: list[float] = []
+        for instance in targets:
+            if not instance.substitutes:
+                raise UserError(
+                    f"instance {instance.id} ({instance.target!r}) has no substitute to learn from"
+                )
+            lesson = lesson_for(instance.substitutes, self._encoder.template, sampling, random)
+            if lesson.singles:
+                pairs += self._encoder.pairs(instance, lesson.singles)
+                weights += lesson.singles.values()
+            if lesson.listed:
+                pairs.append(self._encoder.list_pair(instance, lesson.listed))
+                weights.append(lesson.list_weight)
+        return {
+            "prompts": [prompt for prompt, _ in pairs],
+            "completions": [completion for _, completion in pairs],
+            "weights": weights,
+        }
 
 
-def _blank_example() -> Example:
-    return {"prompts": [], "completions": [], "weights": []}
-
-
-def dataset_of(examples: list[Example]) -> Dataset:
-    """The examples, followed by the blank one with which `WholeStepSampler` fills an epoch's last step."""
-    return Dataset.from_list([*examples, _blank_example()])
-
-
-class WholeStepSampler(Sampler[int]):
+class WholeStepSampler(Sampler[Key]):
     """Makes each step's batch depend on the seed and the global batch size alone.
 
-    Left to itself, accelerate evens out the last step between ranks by repeating examples.
+    It fills an epoch's last step with blanks. Left to itself, accelerate would repeat examples.
     """
 
-    def __init__(self, dataset: Dataset, global_batch_size: int, seed: int) -> None:
-        self._examples = len(dataset) - 1
+    def __init__(self, examples: Examples, global_batch_size: int) -> None:
+        self._examples = len(examples)
         self._blanks = -self._examples % global_batch_size
-        self._seed = seed
+        self._seed = examples.seed
         self._epoch = 0
 
     def set_epoch(self, epoch: int) -> None:
@@ -71,6 +93,6 @@ class WholeStepSampler(Sampler[int]):
     def __len__(self) -> int:
         return self._examples + self._blanks
 
-    def __iter__(self) -> Iterator[int]:
-        order = random.Random(f"{self._seed} {self._epoch}").sample(range(self._examples), self._examples)
-        return iter(order + [self._examples] * self._blanks)
+    def __iter__(self) -> Iterator[Key]:
+        order = Random(f"{self._seed} {self._epoch}").sample(range(self._examples), self._examples)
+        return iter([(self._epoch, index) for index in (*order, *[None] * self._blanks)])

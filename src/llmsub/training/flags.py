@@ -3,42 +3,37 @@
 import argparse
 import difflib
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-import yaml
 from transformers import HfArgumentParser
 from trl import SFTConfig
 
 from llmsub.errors import UserError
-from llmsub.training.recipe import Recipe
+from llmsub.training.recipe import Recipe, read_recipe_file
 
 
 def read_settings(flags: Sequence[str], config: Path | None = None) -> dict[str, Any]:
     """The settings that were given, and only those, with their proper types."""
     from_file = {}
     if config:
+        written = read_recipe_file(config)
         try:
-            from_file = _parse_recipe(yaml.safe_load(config.read_bytes()))
-        except (UserError, yaml.YAMLError) as error:
+            from_file = parse_recipe(written)
+        except UserError as error:
             raise UserError(f"{config}: {error}") from error
-        if model := os.environ.get(f"LLMSUB_MODEL_{config.stem.upper().replace('-', '_')}"):
-            from_file["model"] = model  # where a cluster keeps its copy
     return from_file | _parse(flags)
 
 
-def _parse_recipe(recipe: Any) -> dict[str, Any]:
+def parse_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
     """A file goes through the parser too, which checks it and reads `1e-4`, a string to YAML, as a number."""
-    if not isinstance(recipe, dict):
-        raise UserError("a recipe is made of lines like `learning_rate: 1e-4`")
-    for_planning = {"hardware": recipe.pop("hardware")} if "hardware" in recipe else {}
+    for_planning = {"hardware": recipe["hardware"]} if "hardware" in recipe else {}
     flags = []
     for name, value in recipe.items():
         if isinstance(value, list):
             flags += [f"--{name}", *map(str, value)]
-        elif value is not None:
+        elif value is not None and name not in for_planning:
             flags.append(f"--{name}={json.dumps(value) if isinstance(value, dict) else value}")
     return _parse(flags) | for_planning
 

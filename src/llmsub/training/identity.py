@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from trl import SFTConfig
@@ -33,6 +33,7 @@ _INCIDENTAL = (
     "project",
     "push_to_hub",
     "report_to",
+    "retrain_from",
     "run_name",
     "save_",
     "stop_file",
@@ -41,6 +42,10 @@ _INCIDENTAL = (
 )
 # Recorded even when not given, so that a changed default cannot change a run halfway.
 _ALWAYS = ("learning_rate", "lr_scheduler_type", "max_length", "num_train_epochs", "seed", "warmup_steps")
+
+
+def is_incidental(name: str) -> bool:
+    return name.startswith(_INCIDENTAL)
 
 
 def run_settings(
@@ -53,8 +58,18 @@ def run_settings(
     settings["precision"] = str(compute_dtype(arguments))
     settings["zero_stage"] = zero_stage(arguments.deepspeed)
     settings["data"] = _digest(data)
-    kept = {name: value for name, value in sorted(settings.items()) if not name.startswith(_INCIDENTAL)}
+    kept = {name: value for name, value in sorted(settings.items()) if not is_incidental(name)}
     return json.loads(json.dumps(kept, default=str))  # as it will read back from the manifest
+
+
+def differences(was: dict[str, Any], now: dict[str, Any]) -> str:
+    """A setting that the release of the earlier run lacked counts as its default."""
+    was = {own.name: own.default for own in fields(Recipe) if own.name in now} | was
+    return "; ".join(
+        f"{name} was {was.get(name, 'not given')}, is {now.get(name, 'not given')}"
+        for name in sorted(was | now)
+        if was.get(name) != now.get(name)
+    )
 
 
 def _digest(data: TrainingData) -> str:

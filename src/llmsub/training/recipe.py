@@ -1,11 +1,34 @@
 """The settings that llmsub adds to those of TRL's `SFTConfig`."""
 
+import json
+import math
+import os
 from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+import yaml
+
 from llmsub.errors import UserError
 from llmsub.lexicon.language import language_code
+from llmsub.prompts import template_from
+from llmsub.training.sampling import SAMPLINGS
+
+
+def read_recipe_file(path: Path) -> dict[str, Any]:
+    """Unchecked, and with the cluster's own copy of the model if the site file names one."""
+    copy = os.environ.get(f"LLMSUB_MODEL_{path.stem.upper().replace('-', '_')}")
+    return read_yaml(path) | ({"model": copy} if copy else {})
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise UserError(f"{path}: {error}") from error
+    if not isinstance(settings, dict):
+        raise UserError(f"{path}: the file must be made of lines like `name: value`")
+    return settings
 
 
 def _setting(default: Any, meaning: str) -> Any:
@@ -17,7 +40,14 @@ class Recipe:
     model: str = field(metadata={"help": "A causal language model: a folder or a name on the hub."})
     data: list[str] = field(metadata={"help": "One or more files or names from `llmsub data list`."})
     output_dir: str = field(metadata={"help": "A new folder, or that of an interrupted run to continue."})
-    template: str = _setting("default", "The wording of prompt and completion.")
+    template: str = _setting("default", "The wording: a name, such as augp or lsllama, or your own.")
+    sampling: str = _setting("votes", "All substitutes, by votes or softmax; or one, by topsub or freqsub.")
+    repetition_penalty: float = _setting(1.0, "For decoding, if the template writes lists.")
+    train_size: float = _setting(1.0, "Train on this share of the targets or, above 1, on this many.")
+    targets_per_example: int = _setting(16, "A sentence with more targets counts as several in a batch.")
+    retrain_from: str | None = _setting(
+        None, "Train on validation data too, for the steps that this run chose."
+    )
     language: str | None = _setting(None, "The data's language; only English gets lemmas and inflection.")
     global_batch_size: int = _setting(16, "Sentences a step, over all devices.")
     dropout: float = _setting(0.0, "Replaces every dropout rate of the model.")
@@ -40,6 +70,8 @@ class Recipe:
         own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
         sources = [own["data"]] if isinstance(own["data"], str | Path) else own["data"]
         own["data"] = list(map(str, sources))
+        if isinstance(own.get("template"), dict):
+            own["template"] = json.dumps(own["template"])
         if "save_total_limit" in rest:
             own.setdefault("keep_checkpoints", True)
         if rest.get("eval_strategy") == "no":
@@ -51,13 +83,20 @@ class Recipe:
         return replace(self, model=model, language=language_code(self.language or data_language or "en"))
 
     def __post_init__(self) -> None:
+        template_from(self.template)
+        if self.sampling not in SAMPLINGS:
+            raise UserError(f"--sampling must be one of {', '.join(SAMPLINGS)}, not {self.sampling!r}")
+        if not 0 < self.train_size < math.inf:
+            raise UserError(f"--train_size must be above 0, not {self.train_size}")
         for name, least in (
+            ("repetition_penalty", 1),
+            ("targets_per_example", 1),
             ("global_batch_size", 1),
             ("lora_rank", 0),
             ("validation_size", 0),
             ("patience", 0),
         ):
-            if getattr(self, name) < least:
+            if not getattr(self, name) >= least:
                 raise UserError(f"--{name} must be at least {least}, not {getattr(self, name)}")
         if not 0 <= self.dropout < 1:
             raise UserError(f"--dropout must be at least 0 and below 1, not {self.dropout}")

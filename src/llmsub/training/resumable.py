@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,8 @@ class ResumableTrainer(SFTTrainer):
         self.args.save_total_limit = limit
         self.accelerator.wait_for_everyone()
         if self.args.should_save:
-            self.manifest.write(Path(self.args.output_dir, f"checkpoint-{self.state.global_step}"))
+            manifest = replace(self.manifest, step=self.state.global_step, flops=self.state.total_flos)
+            manifest.write(Path(self.args.output_dir, f"checkpoint-{self.state.global_step}"))
             rotate_checkpoints(self.args.output_dir, limit, self.state.best_model_checkpoint)
 
     def _save(self, output_dir: str | None = None, state_dict: dict[str, torch.Tensor] | None = None) -> None:

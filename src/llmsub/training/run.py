@@ -7,18 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
-from trl import SFTConfig
 
-from llmsub.data import TrainingData, training_data
-from llmsub.data.overlap import fingerprints_of_all
-from llmsub.lexicon.target_word import has_inflected_gold
-from llmsub.manifest import Manifest
+from llmsub.data import training_data
 from llmsub.models import ModelSource
-from llmsub.prompts import template_named
-from llmsub.prompts.encoder import Encoder
 from llmsub.training.arguments import training_arguments
-from llmsub.training.examples import encode_examples
-from llmsub.training.identity import run_settings
+from llmsub.training.experiment import Experiment
 from llmsub.training.loading import load_for_training
 from llmsub.training.recipe import Recipe
 from llmsub.training.run_folder import RunFolder
@@ -38,8 +31,8 @@ def train(**settings: Any) -> Path:
     source = ModelSource(recipe.model)
     recipe = recipe.resolved(source.name, data.language)
     arguments = training_arguments(recipe, given, source.config.hidden_size)
-    manifest = _manifest(recipe, source, data, arguments, run_settings(recipe, given, arguments, data))
-    folder = RunFolder(arguments.output_dir, manifest.settings)
+    experiment = Experiment.of(recipe, source, arguments, data, given)
+    folder = RunFolder(arguments.output_dir, experiment.settings)
     if folder.is_finished():
         log.info("%s already holds this run, finished", folder.path)
         return folder.path
@@ -47,55 +40,34 @@ def train(**settings: Any) -> Path:
     ranks = PartialState()
     with folder.claimed() if ranks.is_main_process else nullcontext():
         ranks.wait_for_everyone()
-        trainer = _trainer(recipe, source, data, arguments, manifest)
+        trainer = _trainer(experiment)
         trainer.train_from(folder.last_checkpoint())
         if best_step := trainer.state.best_global_step:
             log.info("Keeping the weights of step %d, the best on validation", best_step)
         if ranks.is_main_process:
             trainer.save_state()
-            folder.finish(best_step or trainer.state.global_step, manifest, recipe.keep_checkpoints)
+            folder.finish(best_step or trainer.state.global_step, recipe.keep_checkpoints)
     ranks.wait_for_everyone()
     return folder.path
 
 
-def _manifest(
-    recipe: Recipe, source: ModelSource, data: TrainingData, arguments: SFTConfig, settings: dict[str, Any]
-) -> Manifest:
-    trained_on = frozenset(fingerprints_of_all(data.train))
-    validated_on = frozenset(fingerprints_of_all(data.validation))
-    if earlier := Manifest.read(source.name):  # what a model has seen, it has seen
-        trained_on |= earlier.train_fingerprints
-        validated_on |= earlier.validation_fingerprints
-    return Manifest(
-        template=template_named(recipe.template),
-        language=str(recipe.language),
-        max_length=source.limit_length(arguments.max_length),
-        settings=settings,
-        train_fingerprints=trained_on,
-        validation_fingerprints=validated_on,
-        writes_lemmas=recipe.language != "en" or not has_inflected_gold(data.train),
-    )
-
-
-def _trainer(
-    recipe: Recipe, source: ModelSource, data: TrainingData, arguments: SFTConfig, manifest: Manifest
-) -> ForestTrainer:
-    tokenizer = source.load_tokenizer()
-    encoder = Encoder(tokenizer, manifest.template, manifest.max_length)
-    examples = encode_examples(data.train, encoder)
+def _trainer(experiment: Experiment) -> ForestTrainer:
+    recipe, data, arguments = experiment.recipe, experiment.data, experiment.arguments
+    encoder = experiment.encoder(experiment.source.load_tokenizer())
+    examples, manifest = experiment.examples(encoder), experiment.manifest(encoder)
     validation = None
     if data.validation and recipe.validation_size:
         validation = Validation(data.validation, recipe.validation_size, encoder, manifest)
-    steps_an_epoch = math.ceil(len(examples) / manifest.settings["global_batch_size"])
+    steps_an_epoch = math.ceil(len(examples) / experiment.settings["global_batch_size"])
     schedule_validation(arguments, validation, steps_an_epoch)
     log.info(
-        "Training on %d targets in %d sentences, and validating on %d",
+        "Training on %d targets in %d examples, and validating on %d",
         len(data.train),
         len(examples),
         validation.size if validation else 0,
     )
 
-    model, lora = load_for_training(recipe, source, arguments)
+    model, lora = load_for_training(recipe, experiment.source, arguments)
     return ForestTrainer(
         examples,
         validation,
@@ -103,6 +75,6 @@ def _trainer(
         recipe=recipe,
         model=model,
         args=arguments,
-        processing_class=tokenizer,
+        processing_class=encoder.tokenizer,
         peft_config=lora,
     )

@@ -7,12 +7,13 @@ from typing import Any
 
 import torch
 from accelerate.utils import send_to_device
+from datasets import Dataset
 from transformers import PrinterCallback, ProgressCallback
 
 from llmsub.probe import check_forest_support
 from llmsub.training.callbacks import OverflowWatch, Progress, require_finite
 from llmsub.training.collator import collate, summed_loss
-from llmsub.training.examples import Example, WholeStepSampler, dataset_of
+from llmsub.training.examples import Examples, WholeStepSampler
 from llmsub.training.precision import compute_dtype
 from llmsub.training.ranks import in_lockstep, sum_over_ranks
 from llmsub.training.resumable import ResumableTrainer
@@ -27,17 +28,19 @@ Batch = dict[str, torch.Tensor]
 class ForestTrainer(ResumableTrainer):
     loss_is_scaled_for_ga = True
 
-    def __init__(self, examples: list[Example], validation: Validation | None, **options: Any) -> None:
+    def __init__(self, examples: Examples, validation: Validation | None, **options: Any) -> None:
         self._validation = validation
         self._progress = Progress()
-        dataset = dataset_of(examples)
+        # TRL wants a `Dataset`, whose rows cannot change with the epoch. Trainer needs one to validate.
+        stand_in = Dataset.from_list([{"weights": [0.0]}])
         super().__init__(
             data_collator=collate,
-            train_dataset=dataset,
-            eval_dataset=dataset.select([0]),  # never read, but Trainer validates only if it has one
+            train_dataset=stand_in,
+            eval_dataset=stand_in,
             callbacks=[self._progress],
             **options,
         )
+        self.train_dataset = examples
         self.add_callback(OverflowWatch(self.accelerator))
         self.remove_callback(ProgressCallback)
         self.remove_callback(PrinterCallback)
@@ -106,8 +109,7 @@ class ForestTrainer(ResumableTrainer):
         return sum_over_ranks(round(sum(batch["weights"].sum().item() for batch in batch_samples)))
 
     def _get_train_sampler(self, train_dataset: object = None) -> WholeStepSampler:
-        seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
-        return WholeStepSampler(self.train_dataset, self.get_total_train_batch_size(self.args), seed)
+        return WholeStepSampler(self.train_dataset, self.get_total_train_batch_size(self.args))
 
     def _prepare_inputs(self, inputs: Batch) -> Batch:
         return send_to_device(inputs, self.args.device)  # the stock method would round the weights under ZeRO

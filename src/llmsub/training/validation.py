@@ -14,7 +14,7 @@ from llmsub.manifest import Manifest
 from llmsub.prompts.encoder import Encoder
 from llmsub.substituter import Substituter
 from llmsub.training.collator import collate, summed_loss
-from llmsub.training.examples import encode_examples
+from llmsub.training.examples import Examples
 
 # Small, since the optimiser's state stays in memory meanwhile.
 _EXAMPLES_A_PASS = 4
@@ -40,7 +40,7 @@ class Validation:
         self._instances = [
             each for each in sample if place[each.text] % ranks.num_processes == ranks.process_index
         ]
-        self._examples = encode_examples(self._instances, encoder)
+        self._examples = Examples(self._instances, encoder).whole
         self._encoder = encoder
         self._manifest = manifest
 
@@ -54,8 +54,8 @@ class Validation:
 
     def precision(self, model: torch.nn.Module) -> float:
         """P@1: the percentage of targets whose first suggestion is a gold one."""
-        language, writes_lemmas = self._manifest.language, self._manifest.writes_lemmas
-        substituter = Substituter(model, self._encoder, language, writes_lemmas, token_budget=_TOKEN_BUDGET)
+        writes_lemmas, penalty = self._manifest.writes_lemmas, self._manifest.repetition_penalty
+        substituter = Substituter(model, self._encoder, writes_lemmas, penalty, token_budget=_TOKEN_BUDGET)
         suggestions = substituter.suggest_many(self._instances, k=1)
         hits = sum(
             not {best.text.casefold(), best.lemma.casefold()}.isdisjoint(

@@ -1,0 +1,1 @@
+"""Many checkpoints on many benchmarks, shared among workers, doing only what is missing."""

@@ -1,0 +1,37 @@
+"""Find, before the first cell trains, what would stop a study hours later."""
+
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from llmsub.data import training_data
+from llmsub.data.overlap import fingerprints_of_all
+from llmsub.manifest import Manifest
+from llmsub.postprocessing.steps import Postprocessor
+from llmsub_eval.benchmark import Benchmark
+from llmsub_eval.studies.cell import Cell
+from llmsub_eval.studies.scoring import parse_scoring
+
+
+def check_ahead(cells: list[Cell]) -> None:
+    """Load, and so download, the data and the reranker; refuse a benchmark that its cell will have seen."""
+
+    @cache
+    def check(data: tuple[str, ...], base: str | None, scoring: tuple[str, ...], retrains: bool) -> None:
+        seen, flags = training_data(data), parse_scoring(scoring)
+        Postprocessor(flags["postprocess"] or (), flags["reranker"], torch.device("cpu"))
+        trained_on, validated_on = fingerprints_of_all(seen.train), fingerprints_of_all(seen.validation)
+        if retrains:
+            trained_on |= validated_on
+        if earlier := base and Manifest.read(base):
+            trained_on |= earlier.train_fingerprints
+            validated_on |= earlier.validation_fingerprints
+        for name in flags["data"]:
+            benchmark = Benchmark.load(name, flags["limit"], flags["ranking"], flags["language"])
+            if not flags["allow_overlap"]:
+                benchmark.require_unseen(trained_on, validated_on, f"a model trained on {', '.join(data)}")
+
+    for cell in cells:
+        base = cell.recipe.model if Path(cell.recipe.model).is_dir() else None
+        check(tuple(cell.recipe.data), base, tuple(cell.scoring), cell.retrains)

@@ -1,0 +1,6 @@
+"""`python -m llmsub`."""
+
+from llmsub.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+"""The flags that `llmsub suggest` and `llmsub-eval run` share."""
+
+from typing import Annotated
+
+from typer import Option
+
+from llmsub.postprocessing.choice import STEPS
+
+BeamWidthFlag = Annotated[int, Option("--beam_width", min=1, help="Hypotheses of each length.")]
+RepetitionPenaltyFlag = Annotated[
+    float | None, Option("--repetition_penalty", min=1, help="For lists; by default the checkpoint's.")
+]
+PostprocessFlag = Annotated[
+    list[str] | None, Option("--postprocess", metavar="STEP,...", help=f"Any of {', '.join(STEPS)}.")
+]
+RerankerFlag = Annotated[str, Option("--reranker", help="The encoder of the step `rerank`.")]
+DeviceFlag = Annotated[str | None, Option("--device", help="cpu, cuda, cuda:1, ...; a GPU if there is one.")]

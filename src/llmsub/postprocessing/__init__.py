@@ -1,0 +1,1 @@
+"""Optional steps after decoding, as GeneSis and PromptSub apply them."""

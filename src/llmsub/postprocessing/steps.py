@@ -1,0 +1,76 @@
+"""Each step takes a ranked list and gives another."""
+
+from collections.abc import Callable, Iterable
+
+import torch
+
+from llmsub.errors import UserError
+from llmsub.instance import Instance
+from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
+from llmsub.lexicon.tagging import tagged
+from llmsub.lexicon.target_word import TargetWord
+from llmsub.lexicon.wordnet import neighbours, wordnet
+from llmsub.postprocessing.choice import steps_named
+from llmsub.postprocessing.reranker import Reranker
+from llmsub.substitute import Substitute
+
+_POOL = 50
+_FOR_ENGLISH = {"lemmatise", "pos", "cut"}
+
+
+class Postprocessor:
+    def __init__(self, steps: str | Iterable[str], reranker: str, device: torch.device) -> None:
+        self.steps = steps_named(steps)
+        self._reranker = Reranker(reranker, device) if "rerank" in self.steps else None
+        if "cut" in self.steps:
+            wordnet()  # fails now rather than after the decoding
+
+    def pool_size(self, k: int, language: str) -> int:
+        """How many words to decode for k answers: more, if some may be dropped."""
+        filters = _FOR_ENGLISH.intersection(self.steps)
+        if filters and language != "en":
+            raise UserError(f"the post-processing step {min(filters)!r} knows only English; leave it out")
+        return max(k, _POOL) if filters else k
+
+    def stages(self, target: TargetWord, decoded: list[Substitute], k: int) -> list[list[Substitute]]:
+        """The first k words as decoded, and after each step."""
+        instance = target.instance
+        pool = _lemmatised(target, decoded) if "lemmatise" in self.steps else decoded
+        steps: dict[str, Callable[[list[Substitute]], list[Substitute]]] = {
+            "lemmatise": lambda _: pool,
+            "pos": lambda words: _of_the_same_part_of_speech(instance, words),
+            "rerank": lambda words: self._reranker.rerank(instance, words) if self._reranker else words,
+            "cut": lambda words: _near_in_wordnet(instance, words),
+            "fallback": lambda words: list(dict.fromkeys(words + pool)),
+        }
+        stages = [decoded]
+        for name in self.steps:
+            stages.append(steps[name](stages[-1]))
+        return [words[:k] for words in stages]
+
+
+def _lemmatised(target: TargetWord, written: list[Substitute]) -> list[Substitute]:
+    """The best variant of each word that is no form of the target."""
+    best = {}
+    for word in written:
+        if (name := target.identify(word.lemma)) is not None and name not in best:
+            best[name] = word.lemma, word.score
+    return target.substitutes(list(best.values()))
+
+
+def _of_the_same_part_of_speech(instance: Instance, words: list[Substitute]) -> list[Substitute]:
+    """Phrases and words that the dictionary lacks get the benefit of the doubt."""
+    pos = tagged(instance).pos
+
+    def may_be(word: str) -> bool:
+        possible = [each for each in UNIVERSAL_TAGS if lemmas(word, each)]
+        return " " in word or not possible or pos in possible
+
+    return [word for word in words if may_be(word.lemma)]
+
+
+def _near_in_wordnet(instance: Instance, words: list[Substitute]) -> list[Substitute]:
+    """A target that WordNet lacks keeps its list."""
+    known = tagged(instance)
+    vocabulary = neighbours(known.lemma, known.pos)
+    return [word for word in words if word.lemma.lower() in vocabulary or not vocabulary]
