@@ -56,14 +56,13 @@ def test_tokens_are_those_of_the_joined_text(encoder):
     assert list(prompt + completion)[1:-1] == joined
 
 
-def test_padding_gets_no_label_though_it_has_the_end_tokens_id(encoder):
+def test_the_labels_are_each_completion_with_its_end_token_and_nothing_else(encoder):
     instances = [
         around("go", "Say " * (size % 9) + f"{size} ", substitutes={"start": 1}) for size in range(99)
     ]
 
     batch = collate(Examples(instances, encoder).whole)
 
-    assert len(batch["input_ids"]) > 1
     for pair in range(len(instances)):
         assert tuple(batch["labels"][batch["label_pairs"] == pair].tolist()) == encoder.completion("start")
 

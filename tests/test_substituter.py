@@ -109,3 +109,12 @@ def test_attention_that_cannot_take_a_forest_is_refused_by_name(config, pretrain
     torch.manual_seed(0)
     with pytest.raises(UserError, match=rf"\({config.model_type}\) cannot run token forests"):
         check_forest_support(AutoModelForCausalLM.from_config(config), tokenizer, 256, torch.float32)
+
+
+def test_bfloat16_is_used_when_asked_for_and_finds_the_same_best_word(checkpoint):
+    exact, rounded = (Substituter.from_pretrained(checkpoint, dtype=name) for name in (None, "bfloat16"))
+    assert (exact.model.dtype, rounded.model.dtype) == (torch.float32, torch.bfloat16)
+    (best,), (found,) = (each.suggest("Please shut the door.", "shut", 1) for each in (exact, rounded))
+    assert found.text == best.text
+    with pytest.raises(UserError, match="dtype must be one of"):
+        Substituter.from_pretrained(checkpoint, dtype="int4")

@@ -42,7 +42,7 @@ def write_data(path, rows=ROWS):
     return path
 
 
-def random_model(family, vocabulary=VOCABULARY, attention="sdpa", spread=0.02, **tokens):
+def random_model(family, vocabulary=VOCABULARY, spread=0.02, **tokens):
     """A larger `spread` of the weights gives more decided, and more context-dependent, predictions."""
     shape = {
         "vocab_size": vocabulary,
@@ -63,7 +63,7 @@ def random_model(family, vocabulary=VOCABULARY, attention="sdpa", spread=0.02, *
             **shape,
         )
     torch.manual_seed(0)
-    return AutoModelForCausalLM.from_config(config, attn_implementation=attention).eval()
+    return AutoModelForCausalLM.from_config(config).eval()
 
 
 def save_pretrained(family, folder: Path):

@@ -1,20 +1,19 @@
 """The token forest: sequences with their common prefixes merged, so that a model runs each token once.
 
-A forest goes through an unmodified model as one row. Positions are depths, and the attention mask
-shows each token only its ancestors, so the logits equal those of the separate sequences.
+A forest goes through a model as one row, with no padding. Positions are depths, and each token attends
+only to its ancestors, so the logits equal those of the separate sequences.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 import torch
 
+from llmsub.attention import attention_arguments
+
 Tokens = tuple[int, ...]
 
 ROOT = -1
-ROW_TOKENS = 384
-"""Attention is quadratic in the row, so more tokens than this are spread over several rows."""
 
 
 class Forest:
@@ -23,7 +22,7 @@ class Forest:
     def __init__(self) -> None:
         self.tokens: list[int] = []
         self.depths: list[int] = []
-        self._ancestries: list[int] = []  # bit i is set if the node is node i or descends from it
+        self._parents: list[int] = []
         self._children: dict[tuple[int, int], int] = {}
 
     def __len__(self) -> int:
@@ -41,62 +40,64 @@ class Forest:
         node = self._children[parent, token] = len(self)
         self.tokens.append(token)
         self.depths.append(0 if parent == ROOT else self.depths[parent] + 1)
-        self._ancestries.append((0 if parent == ROOT else self._ancestries[parent]) | 1 << node)
+        self._parents.append(parent)
         return node
 
-    def pad(self, length: int) -> None:
-        """Fill the row with nodes that see only themselves and that no other node sees."""
-        for node in range(len(self), length):
-            self.tokens.append(0)
-            self.depths.append(0)
-            self._ancestries.append(1 << node)
+    def model_inputs(self, outputs: Sequence[int], block: int, first: int = 0) -> dict[str, torch.Tensor]:
+        """Lay out the nodes from `first` on. `outputs` names those whose logits are wanted.
 
-    def visibility(self, first: int = 0) -> np.ndarray:
-        """Which nodes each node from `first` on attends to: (new nodes, all nodes)."""
-        width = (len(self) + 7) // 8
-        packed = b"".join(ancestry.to_bytes(width, "little") for ancestry in self._ancestries[first:])
-        octets = np.frombuffer(packed, np.uint8).reshape(-1, width)
-        return np.unpackbits(octets, axis=1, count=len(self), bitorder="little").view(bool)
+        Attention runs on blocks of about `block` neighbouring nodes, each with only the keys that it needs.
+        """
+        keys, visible = _blocks(self._lineages(first), block)
+        return {
+            "input_ids": torch.tensor([self.tokens[first:]]),  # (1, new)
+            "position_ids": torch.tensor([self.depths[first:]]),  # (1, new)
+            "outputs": torch.tensor(outputs, dtype=torch.long) - first,
+            "keys": torch.from_numpy(keys),  # (blocks, most keys)
+            "visible": torch.from_numpy(visible),  # (blocks, nodes a block, most keys)
+        }
+
+    def _lineages(self, first: int) -> np.ndarray:
+        """Each node, its parent and so on up, with the topmost repeated to one length: (new, generations)."""
+        parents = np.array(self._parents)
+        above = np.where(parents == ROOT, np.arange(len(self)), parents)
+        generations = [np.arange(first, len(self))]
+        for _ in range(max(self.depths[first:])):
+            generations.append(above[generations[-1]])
+        return np.stack(generations, axis=1)
 
 
-def model_inputs(
-    forests: Sequence[Forest], outputs: Sequence[Sequence[int]], first: int = 0
-) -> dict[str, torch.Tensor]:
-    """Pad the forests to one length, and lay out their nodes from `first` on, a forest to a row.
+def _blocks(lineages: np.ndarray, most_nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each block the nodes that it attends to, and which of them each of its own nodes sees."""
+    blocks = -(-len(lineages) // most_nodes)
+    size = -(-len(lineages) // blocks)
+    seen = lineages.take(np.arange(blocks * size), axis=0, mode="clip").reshape(blocks, size, -1)
+    block, place = np.arange(blocks)[:, None, None], np.arange(size)[:, None]
 
-    `outputs` names the nodes of each forest whose logits are wanted.
-    """
-    length = max(map(len, forests))
-    wanted = np.zeros((len(forests), length), bool)
-    for row, (forest, nodes) in enumerate(zip(forests, outputs, strict=True)):
-        forest.pad(length)
-        wanted[row, list(nodes)] = True
-    return {
-        "input_ids": torch.tensor([forest.tokens[first:] for forest in forests]),  # (rows, new)
-        "position_ids": torch.tensor([forest.depths[first:] for forest in forests]),  # (rows, new)
-        "visible": torch.from_numpy(np.stack([forest.visibility(first) for forest in forests])),
-        "wanted": torch.from_numpy(wanted[:, first:]),  # (rows, new)
-    }
+    is_needed = np.zeros((blocks, seen.max() + 1), bool)
+    is_needed[block, seen] = True
+    columns = is_needed.cumsum(axis=1, dtype=np.int32)[block, seen] - 1
+    keys = np.zeros((blocks, columns.max() + 1), np.int64)
+    keys[block, columns] = seen
+    visible = np.zeros((blocks, size, keys.shape[1]), bool)
+    visible[block, place, columns] = True
+    return keys, visible
 
 
 def next_token_logits(
     model: torch.nn.Module, inputs: dict[str, torch.Tensor], cache: object = None
 ) -> torch.Tensor:
-    """Run `model_inputs` through a model: (wanted nodes in row order, vocabulary)."""
-    weight = next(model.parameters())
-    visible = inputs["visible"].to(weight.device)
-    # The mask must be additive: eager attention would silently add a boolean one as zeros and ones.
-    mask = torch.full_like(visible, torch.finfo(weight.dtype).min, dtype=weight.dtype).masked_fill_(
-        visible, 0
-    )
+    """Run a forest's `model_inputs` through a model: (outputs, vocabulary)."""
+    device = next(model.parameters()).device
+    inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
     return model(
-        input_ids=inputs["input_ids"].to(weight.device),
-        position_ids=inputs["position_ids"].to(weight.device),
-        attention_mask=mask[:, None],  # (rows, 1, new, all)
-        logits_to_keep=inputs["wanted"].to(weight.device),
+        input_ids=inputs["input_ids"],
+        position_ids=inputs["position_ids"],
+        **attention_arguments(model, inputs["keys"], inputs["visible"]),
+        logits_to_keep=inputs["outputs"],
         cache=cache,
         use_cache=cache is not None,
-    ).logits
+    ).logits.squeeze(0)
 
 
 def log_probs_of(logits: torch.Tensor) -> torch.Tensor:
@@ -109,18 +110,3 @@ def added_tokens(sequence: Tokens, previous: Tokens) -> int:
         if token != other:
             return len(sequence) - shared
     return max(len(sequence) - len(previous), 0)
-
-
-def split_into_rows(sequences: Sequence[Tokens], allowance: int = 0) -> list[list[int]]:
-    """Deal the sequences' indices into rows of about equal size, keeping common prefixes together.
-
-    `allowance` is the room that each sequence is expected to need for branches added later.
-    """
-    order = sorted(range(len(sequences)), key=sequences.__getitem__)
-    in_order = [sequences[index] for index in order]
-    sizes = [added_tokens(*pair) + allowance for pair in zip(in_order, [(), *in_order], strict=False)]
-    total = sum(sizes)
-    rows: list[list[int]] = [[] for _ in range(-(-total // ROW_TOKENS))]
-    for index, filled in zip(order, accumulate(sizes), strict=True):
-        rows[(filled - 1) * len(rows) // total].append(index)
-    return [row for row in rows if row]

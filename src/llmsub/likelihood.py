@@ -4,37 +4,32 @@ from collections.abc import Sequence
 
 import torch
 
-from llmsub.forest import Forest, Tokens, log_probs_of, model_inputs, next_token_logits, split_into_rows
+from llmsub.forest import Forest, Tokens, log_probs_of, next_token_logits
+
+# Large, since the backward pass keeps each block's own copy of its keys.
+_BLOCK = 128
 
 
 def completion_batch(pairs: Sequence[tuple[Tokens, Tokens]]) -> dict[str, torch.Tensor]:
-    """Merge (prompt, completion) pairs into forests, with one label for each completion token.
+    """Merge (prompt, completion) pairs into a forest, with one label for each completion token.
 
     Beside the model's inputs, three parallel tensors give each label's token (`labels`), the
     output that predicts it (`label_outputs`) and the pair that it belongs to (`label_pairs`).
     """
-    forests: list[Forest] = []
-    outputs: list[list[int]] = []
+    forest = Forest()
+    output_of: dict[int, int] = {}
     labels: list[tuple[int, int, int]] = []
-    for row in split_into_rows([prompt + completion[:-1] for prompt, completion in pairs]):
-        forest = Forest()
-        row_labels = []
-        for pair in row:
-            path, completion = pairs[pair]
-            node = forest.add(path)
-            for place, token in enumerate(completion):
-                if place:  # the last token is predicted but never fed
-                    node = forest.add(completion[place - 1 : place], node)
-                row_labels.append((token, node, pair))
-        nodes = sorted({node for _, node, _ in row_labels})
-        output_of = {node: output for output, node in enumerate(nodes, start=sum(map(len, outputs)))}
-        labels += [(token, output_of[node], pair) for token, node, pair in row_labels]
-        forests.append(forest)
-        outputs.append(nodes)
+    for pair in sorted(range(len(pairs)), key=pairs.__getitem__):  # so that neighbours share their keys
+        prompt, completion = pairs[pair]
+        node = forest.add(prompt)
+        for place, token in enumerate(completion):
+            if place:  # the last token is predicted but never fed
+                node = forest.add(completion[place - 1 : place], node)
+            labels.append((token, output_of.setdefault(node, len(output_of)), pair))
     columns = zip(
         ("labels", "label_outputs", "label_pairs"), torch.tensor(labels).T.contiguous(), strict=True
     )
-    return model_inputs(forests, outputs) | dict(columns)
+    return forest.model_inputs(list(output_of), _BLOCK) | dict(columns)
 
 
 def completion_log_probs(model: torch.nn.Module, batch: dict[str, torch.Tensor]) -> torch.Tensor:

@@ -13,6 +13,7 @@ from transformers import PreTrainedTokenizerBase as Tokenizer
 from llmsub.errors import UserError
 from llmsub.manifest import find_file
 
+_DTYPES = ("float32", "bfloat16", "float16")
 _LOADED_SUFFIXES = {".bin", ".json", ".model", ".safetensors", ".txt"}
 
 
@@ -24,8 +25,10 @@ def choose_device(name: str | None) -> torch.device:
         raise UserError(f"there is no device {name!r} here; give cpu, or cuda for a GPU") from error
 
 
-def decoding_dtype(device: torch.device) -> torch.dtype:
-    return torch.float16 if device.type == "cuda" else torch.float32
+def decoding_dtype(device: torch.device, name: str | None = None) -> torch.dtype:
+    if name not in (None, *_DTYPES):
+        raise UserError(f"the dtype must be one of {', '.join(_DTYPES)}, not {name!r}")
+    return getattr(torch, name or ("float16" if device.type == "cuda" else "float32"))
 
 
 class ModelSource:
@@ -43,6 +46,10 @@ class ModelSource:
                 adapter = PeftConfig.from_pretrained(self.name)
                 self._base, self._revision = adapter.base_model_name_or_path, adapter.revision
             self.config: PreTrainedConfig = AutoConfig.from_pretrained(self._base, revision=self._revision)
+        if getattr(self.config, "activation_function", None) == "gelu_new":
+            self.config.activation_function = (
+                "gelu_pytorch_tanh"  # the same formula, in one pass and not eight
+            )
 
     def hub_revision(self) -> str | None:
         """The commit of a model from the hub, which names the folder that caches its files."""

@@ -43,9 +43,9 @@ def _compare_with_plain_sequences(
     model.eval()
     plain = model(input_ids=torch.tensor([branch], device=model.device)).logits[0, -1]
     try:
-        cache = SharedCache(model, rows=1)
-        cache.feed([[stem, stranger]])
-        (on_forest,) = cache.feed([[branch]])
+        cache = SharedCache(model)
+        cache.feed([stem, stranger])
+        (on_forest,) = cache.feed([branch])
     except (torch.OutOfMemoryError, torch.AcceleratorError, torch.distributed.DistError):
         raise  # the machine's fault, not the model's
     except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:

@@ -58,6 +58,7 @@ class Substituter:
         reranker: str = DEFAULT_RERANKER,
         token_budget: int | None = None,
         device: str | None = None,
+        dtype: str | None = None,
     ) -> Self:
         """Load the output of `llmsub train`, or any causal model as it is, from a folder or the hub."""
         place = choose_device(device)
@@ -67,7 +68,7 @@ class Substituter:
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
         postprocessor = Postprocessor(postprocess, reranker, place) if postprocess else None
-        model = source.load_model(decoding_dtype(place)).to(place).eval()
+        model = source.load_model(decoding_dtype(place, dtype)).to(place).eval()
         speed_up_linear_layers(model)
         check_forest_support(model, encoder.tokenizer, encoder.max_length, model.dtype)
         return cls(

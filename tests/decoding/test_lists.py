@@ -32,7 +32,7 @@ def test_a_batch_writes_what_generate_does_for_each_prompt(pretrained, known, fa
     model = random_model(family, spread=0.3, eos_token_id=encoder.end_token)
     drafts = [Draft(encoder.prompt(instance), lambda _: None) for instance in known]
 
-    ListWriter(model, encoder, [], penalty).write(drafts, k=2, allowance=60)
+    ListWriter(model, encoder, [], penalty).write(drafts, k=2)
 
     for draft in drafts:
         plain = model.generate(torch.tensor([draft.prompt]), max_new_tokens=24, repetition_penalty=penalty)

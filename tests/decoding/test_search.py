@@ -79,9 +79,9 @@ def test_results_do_not_depend_on_batch_size_or_order(model, one_at_a_time, prom
         assert_same(found, one_at_a_time[prompt])
 
 
-def test_results_do_not_depend_on_rows_or_on_starting_a_fresh_cache(model, one_at_a_time, monkeypatch):
-    monkeypatch.setattr("llmsub.forest.ROW_TOKENS", 20)
-    monkeypatch.setattr(search_module, "_LONGEST_ROW", 40)
+def test_results_do_not_depend_on_blocks_or_on_starting_a_fresh_cache(model, one_at_a_time, monkeypatch):
+    monkeypatch.setattr("llmsub.decoding.shared_cache._BLOCK", 3)
+    monkeypatch.setattr(search_module, "_MOST_BUDGETS", 0.04)
     for prompt, found in zip(PROMPTS, search(model, PROMPTS, 5, 50, 4), strict=True):
         assert_same(found, one_at_a_time[prompt])
 

@@ -7,11 +7,11 @@ import torch
 
 import tiny
 from llmsub.forest import next_token_logits
-from llmsub.planning.batches import Batches
+from llmsub.planning.batches import Batches, BatchSize
 from llmsub.planning.footprint import Footprint
 from llmsub.planning.hardware import CARDS, Card, Hardware
 from llmsub.planning.job import Job
-from llmsub.planning.memory import checkpoint_size, peak_memory
+from llmsub.planning.memory import activation_memory, checkpoint_size, peak_memory
 from llmsub.planning.sharding import Sharding
 from llmsub.training.collator import collate
 from llmsub.training.flags import read_settings
@@ -120,17 +120,18 @@ def test_traced_activations_are_those_of_a_real_pass(recipe, pretrained, family)
     job = Job.from_settings(read_settings(["--model", str(pretrained(family))], recipe), Hardware(None))
     model, _ = load_for_training(job.recipe, job.source, job.arguments)
     batch = collate(Batches(job).examples[:1])
-    batch["wanted"][:] = False  # logits are estimated apart
+    batch["outputs"] = batch["outputs"][:0]  # logits are estimated apart
     saved = set()
     with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.add(t.untyped_storage()) or t, lambda t: t):
         next_token_logits(model.train(), batch)
     real = sum(each.nbytes() for each in saved - {each.untyped_storage() for each in model.parameters()})
-    assert Footprint.of(job).saved_a_token * batch["input_ids"].numel() == pytest.approx(real, rel=0.1)
+    size = BatchSize(batch["input_ids"].numel(), batch["keys"].numel(), outputs=0)
+    assert activation_memory(Footprint.of(job), size, checkpointing=False) == pytest.approx(real, rel=0.1)
 
 
 def test_each_stage_partitions_what_it_should():
     billion = 10**9
-    model = Footprint(billion, billion, 0, 1, 1, 1, bytes_a_number=2, saved_a_token=0)
+    model = Footprint(billion, billion, 0, 1, 1, 1, bytes_a_number=2, saved_a_token=0, saved_a_key=0)
 
     def bytes_a_parameter(**zero):
         sharding = Sharding.from_config({"zero_optimization": zero}, ranks=4, hidden_size=1)

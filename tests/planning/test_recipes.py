@@ -27,7 +27,8 @@ TOKENS_A_SENTENCE = 640  # more than the heaviest of ls14
 @pytest.fixture
 def plan_shipped(plan, pretrained, tiny_data, tmp_path, monkeypatch):
     def heaviest(_, sentences):
-        return BatchSize(tokens=sentences * TOKENS_A_SENTENCE, outputs=sentences * TOKENS_A_SENTENCE)
+        tokens = sentences * TOKENS_A_SENTENCE
+        return BatchSize(tokens, keys=3 * tokens, outputs=tokens)
 
     monkeypatch.setattr(Batches, "heaviest", heaviest)
 

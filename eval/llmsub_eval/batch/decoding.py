@@ -20,6 +20,7 @@ class Decoding:
     postprocess: tuple[str, ...] = ()
     reranker: str = DEFAULT_RERANKER
     device: str | None = None
+    dtype: str | None = None
 
     def load(self, checkpoint: str) -> "llmsub.Substituter":
         return llmsub.Substituter.from_pretrained(
@@ -29,6 +30,7 @@ class Decoding:
             postprocess=self.postprocess,
             reranker=self.reranker,
             device=self.device,
+            dtype=self.dtype,
         )
 
     def settings_by_stage(self, benchmark: Benchmark, manifest: Manifest | None) -> list[Settings]:
@@ -37,7 +39,7 @@ class Decoding:
         if len(benchmark.sample) < len(benchmark.instances):
             settings["limit"] = len(benchmark.sample)
         settings["language"] = benchmark.language or (manifest.language if manifest else "en")
-        settings["dtype"] = str(decoding_dtype(choose_device(self.device))).removeprefix("torch.")
+        settings["dtype"] = str(decoding_dtype(choose_device(self.device), self.dtype)).removeprefix("torch.")
         if isinstance(benchmark.task, Ranking):
             return [settings | {"setting": "ranking"}]
         settings |= {"beam": self.beam_width, "list": benchmark.task.list_length}

@@ -39,6 +39,7 @@ def run(
     postprocess: flags.PostprocessFlag = None,
     reranker: flags.RerankerFlag = DEFAULT_RERANKER,
     device: flags.DeviceFlag = None,
+    dtype: flags.DtypeFlag = None,
     shard: Annotated[
         str, Option("--shard", metavar="I/N", help="Do the I-th of N shares of the work.")
     ] = "1/1",
@@ -51,7 +52,7 @@ def run(
     from llmsub_eval.batch.decoding import Decoding  # these bring in torch, which `score` does without
     from llmsub_eval.batch.run import evaluate
 
-    decoding = Decoding(beam_width, repetition_penalty, steps, reranker, device)
+    decoding = Decoding(beam_width, repetition_penalty, steps, reranker, device, dtype)
     for stored in evaluate(
         checkpoints,
         benchmarks,

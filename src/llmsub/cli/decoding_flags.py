@@ -1,6 +1,6 @@
 """The flags that `llmsub suggest` and `llmsub-eval run` share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -15,3 +15,7 @@ PostprocessFlag = Annotated[
 ]
 RerankerFlag = Annotated[str, Option("--reranker", help="The encoder of the step `rerank`.")]
 DeviceFlag = Annotated[str | None, Option("--device", help="cpu, cuda, cuda:1, ...; a GPU if there is one.")]
+DtypeFlag = Annotated[
+    Literal["float32", "bfloat16", "float16"] | None,
+    Option("--dtype", help="By default float16 on a GPU, and float32 on a CPU."),
+]

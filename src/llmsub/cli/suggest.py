@@ -11,6 +11,7 @@ import typer
 from llmsub.cli.decoding_flags import (
     BeamWidthFlag,
     DeviceFlag,
+    DtypeFlag,
     PostprocessFlag,
     RepetitionPenaltyFlag,
     RerankerFlag,
@@ -42,6 +43,7 @@ def suggest(
     reranker: RerankerFlag = DEFAULT_RERANKER,
     language: Annotated[str | None, typer.Option(help="The text's language, if not the model's.")] = None,
     device: DeviceFlag = None,
+    dtype: DtypeFlag = None,
     json: JsonFlag = False,
 ) -> None:
     """Suggest substitutes for words in context, best first."""
@@ -66,6 +68,7 @@ def suggest(
         postprocess=steps,
         reranker=reranker,
         device=device,
+        dtype=dtype,
     )
     faults: list[UserError] = []
     asked, shown = tee(_until_fault(chain([first], instances), faults))

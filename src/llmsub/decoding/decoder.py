@@ -52,7 +52,7 @@ class Decoder:
         allowance = 3 * min(k, 15)
         for batch in batches_within(self._search.token_budget, requests, lambda each: each.prompt, allowance):
             drafts = [Draft(prompt, cache(identify)) for prompt, identify in batch]
-            self._writer.write(drafts, k, allowance)
+            self._writer.write(drafts, k)
             short = [draft for draft in drafts if len(draft.words) < k]
             others = self._likeliest((Request(draft.prompt, draft.identify) for draft in short), k)
             for draft, words in zip(short, others, strict=True):

@@ -7,7 +7,7 @@ import torch
 from transformers import RepetitionPenaltyLogitsProcessor
 
 from llmsub.decoding.shared_cache import SharedCache
-from llmsub.forest import Tokens, log_probs_of, split_into_rows
+from llmsub.forest import Tokens, log_probs_of
 from llmsub.prompts.encoder import Encoder
 
 _TOKENS_A_WORD = 8
@@ -39,19 +39,18 @@ class ListWriter:
     repetition_penalty: float
 
     @torch.no_grad()
-    def write(self, drafts: Sequence[Draft], k: int, allowance: int) -> None:
+    def write(self, drafts: Sequence[Draft], k: int) -> None:
         """Write on until each list ends, has k distinct words, or runs out of room."""
-        rows = [
-            [drafts[index] for index in row]
-            for row in split_into_rows([draft.prompt for draft in drafts], allowance)
-        ]
-        cache = SharedCache(self.model, len(rows))
-        while unfinished := [draft for row in rows for draft in row]:
-            logits = cache.feed([[draft.prompt + draft.tokens for draft in row] for row in rows])
-            choices = iter(self._choose(logits, unfinished))
-            rows = [[draft for draft in row if self._goes_on(draft, *next(choices), k)] for row in rows]
+        cache = SharedCache(self.model)
+        while drafts:
+            choices = self._choose(cache.feed(draft.prompt + draft.tokens for draft in drafts), drafts)
+            drafts = [
+                draft
+                for draft, choice in zip(drafts, choices, strict=True)
+                if self._goes_on(draft, *choice, k)
+            ]
 
-    def _choose(self, logits: torch.Tensor, drafts: list[Draft]) -> list[tuple[int, float]]:
+    def _choose(self, logits: torch.Tensor, drafts: Sequence[Draft]) -> list[tuple[int, float]]:
         """Each draft's next token, with its log-probability before the penalty."""
         seen = [draft.prompt + draft.tokens for draft in drafts]
         longest = max(map(len, seen))

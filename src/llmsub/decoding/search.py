@@ -1,4 +1,4 @@
-"""Run the beams of many prompts together, as branches of the same forests."""
+"""Run the beams of many prompts together, as branches of the same forest."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ from llmsub.decoding.batching import batches_within
 from llmsub.decoding.beam import Beam, Continuations, Hypothesis
 from llmsub.decoding.shared_cache import SharedCache
 from llmsub.errors import UserError
-from llmsub.forest import ROW_TOKENS, Tokens, log_probs_of, split_into_rows
+from llmsub.forest import Tokens, log_probs_of
 
 _MOST_WIDENINGS = 3
-_LONGEST_ROW = 4 * ROW_TOKENS
+_MOST_BUDGETS = 4
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Search:
         allowance = 2 * k + 4  # about how many hypotheses a trained model is asked about
         for batch in batches_within(self.token_budget, queries, lambda query: query.prompt, allowance):
             beams = [Beam(query.identify, k, width, self.max_tokens) for query in batch]
-            self._finish(beams, [query.prompt for query in batch], width, allowance)
+            self._finish(beams, [query.prompt for query in batch], width)
             for query, beam in zip(batch, beams, strict=True):
                 if len(beam.best) < k and widenings:
                     yield from self._search([query], k, 2 * width, widenings - 1)
@@ -49,22 +49,16 @@ class Search:
                     yield beam.best
 
     @torch.no_grad()  # not inference_mode, which would spoil the weights that ZeRO-3 gathers meanwhile
-    def _finish(self, beams: list[Beam], prompts: list[Tokens], width: int, allowance: int) -> None:
-        rows = split_into_rows(prompts, allowance)
-        cache = SharedCache(self.model, len(rows))
-        while True:
-            asked = [
-                [(index, tokens) for index in row for tokens in beams[index].questions()] for row in rows
-            ]
-            if not any(asked):
-                return
-            if cache.length > _LONGEST_ROW:  # an unsure model fills the cache with dead branches
-                cache = SharedCache(self.model, len(rows))
-            logits = cache.feed([[prompts[index] + tokens for index, tokens in row] for row in asked])
-            questions = [question for row in asked for question in row]
-            for (index, tokens), answer in zip(questions, self._continuations(logits, width), strict=True):
-                beams[index].known[tokens] = answer
-            rows = [list(dict.fromkeys(index for index, _ in row)) for row in asked]
+    def _finish(self, beams: list[Beam], prompts: list[Tokens], width: int) -> None:
+        cache = SharedCache(self.model)
+        unfinished = dict(zip(beams, prompts, strict=True))
+        while questions := [(beam, tokens) for beam in unfinished for tokens in beam.questions()]:
+            if len(cache) > _MOST_BUDGETS * self.token_budget:  # an unsure model leaves many dead branches
+                cache = SharedCache(self.model)
+            logits = cache.feed(unfinished[beam] + tokens for beam, tokens in questions)
+            for (beam, tokens), answer in zip(questions, self._continuations(logits, width), strict=True):
+                beam.known[tokens] = answer
+            unfinished = {beam: unfinished[beam] for beam, _ in questions}
 
     def _continuations(self, logits: torch.Tensor, width: int) -> Iterator[Continuations]:
         log_probs = log_probs_of(logits)

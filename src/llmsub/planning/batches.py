@@ -11,13 +11,14 @@ from llmsub.training.collator import collate
 from llmsub.training.examples import Example, WholeStepSampler
 
 _CONTENDERS = 16
-"""Padding can reorder batches of similar size, so this many of the largest are really collated."""
+"""Shared prefixes and keys can reorder batches of similar size, so this many are really collated."""
 
 
 @dataclass(frozen=True)
 class BatchSize:
     tokens: int
-    """With padding."""
+    keys: int
+    """Those that attention copies for its blocks."""
     outputs: int
     """The positions that need logits."""
 
@@ -48,8 +49,10 @@ class Batches:
             for first in range(0, len(self._order), device_batch)
         )
         largest = heapq.nlargest(_CONTENDERS, batches, key=lambda batch: sum(self._tokens[i] for i in batch))
-        wanted = [collate([self.examples[index] for index in batch])["wanted"] for batch in largest]
-        return BatchSize(max(each.numel() for each in wanted), max(int(each.sum()) for each in wanted))
+        collated = [collate([self.examples[index] for index in batch]) for batch in largest]
+        return BatchSize(
+            *(max(each[name].numel() for each in collated) for name in ("input_ids", "keys", "outputs"))
+        )
 
 
 def _distinct_tokens(example: Example) -> int:

@@ -8,6 +8,7 @@ from peft import PeftConfig, get_peft_model
 from torch._subclasses.fake_tensor import FakeTensorMode
 from transformers import AutoModelForCausalLM, PreTrainedModel
 
+from llmsub.attention import attention_arguments
 from llmsub.errors import UserError
 from llmsub.models import ModelSource
 from llmsub.planning.job import Job
@@ -28,6 +29,7 @@ class Footprint:
     bytes_a_number: int
     """In the precision of the forward pass."""
     saved_a_token: float
+    saved_a_key: float
     """The bytes that the forward pass keeps for the backward pass."""
 
     @classmethod
@@ -36,6 +38,7 @@ class Footprint:
         with torch.device("meta"):
             model, lora = load_for_training(job.recipe, _WeightlessSource(job.source.name), job.arguments)
             model = (get_peft_model(model, lora) if lora else model).to(dtype).train()
+        once, twice = (_saved_for_backward(model, keys_a_token) for keys_a_token in (1, 2))
         return cls(
             parameters=sum(each.numel() for each in model.parameters()),
             trainable=sum(each.numel() for each in model.parameters() if each.requires_grad),
@@ -44,7 +47,8 @@ class Footprint:
             hidden_size=model.config.hidden_size,
             vocabulary=model.config.vocab_size,
             bytes_a_number=dtype.itemsize,
-            saved_a_token=_saved_for_backward(model, dtype) / _TRACED_TOKENS,
+            saved_a_token=(2 * once - twice) / _TRACED_TOKENS,
+            saved_a_key=(twice - once) / _TRACED_TOKENS,
         )
 
 
@@ -60,8 +64,8 @@ class _WeightlessSource(ModelSource):
         return get_peft_model(model, adapter)
 
 
-def _saved_for_backward(model: torch.nn.Module, dtype: torch.dtype) -> int:
-    """Trace one row. Fake tensors get fused attention, as real ones do; meta tensors would not."""
+def _saved_for_backward(model: torch.nn.Module, keys_a_token: int) -> int:
+    """Trace one block. Fake tensors get fused attention, as real ones do; meta tensors would not."""
     saved: set[torch.UntypedStorage] = set()
 
     def note(tensor: torch.Tensor) -> torch.Tensor:
@@ -75,7 +79,8 @@ def _saved_for_backward(model: torch.nn.Module, dtype: torch.dtype) -> int:
             for name, tensor in (*model.named_parameters(), *model.named_buffers())
         }
         row = torch.zeros(1, _TRACED_TOKENS, dtype=torch.long)
-        mask = torch.zeros(1, 1, _TRACED_TOKENS, _TRACED_TOKENS, dtype=dtype)
-        inputs = {"input_ids": row, "position_ids": row, "attention_mask": mask}
+        keys = row.repeat(1, keys_a_token)
+        visible = torch.ones(1, _TRACED_TOKENS, keys.shape[1], dtype=torch.bool)
+        inputs = {"input_ids": row, "position_ids": row, **attention_arguments(model, keys, visible)}
         torch.func.functional_call(model, weights, kwargs=inputs | {"logits_to_keep": 1, "use_cache": False})
     return sum(storage.nbytes() for storage in saved - {each.untyped_storage() for each in weights.values()})

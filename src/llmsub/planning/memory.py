@@ -61,11 +61,11 @@ def peak_memory(
 
 
 def activation_memory(model: Footprint, batch: BatchSize, checkpointing: bool) -> float:
-    a_token = model.saved_a_token
+    saved = batch.tokens * model.saved_a_token + batch.keys * model.saved_a_key
     if checkpointing:  # the input of every layer, and the inside of one
-        a_token = model.layers * model.hidden_size * model.bytes_a_number + a_token / model.layers
+        saved = batch.tokens * model.layers * model.hidden_size * model.bytes_a_number + saved / model.layers
     # The log-probabilities, their gradient and that of the logits.
-    return batch.tokens * a_token + batch.outputs * model.vocabulary * 3 * _FP32
+    return saved + batch.outputs * model.vocabulary * 3 * _FP32
 
 
 def checkpoint_size(model: Footprint, sharding: Sharding | None) -> float:

@@ -2,7 +2,7 @@
 
 import torch
 from peft import LoraConfig
-from transformers import PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 from trl import SFTConfig
 
@@ -21,9 +21,7 @@ def load_for_training(
     is_partitioned = zero_stage(arguments.deepspeed) == 3
     if source.is_adapter and is_partitioned:
         raise UserError(f"ZeRO-3 cannot start from the adapter {source.name}; run `llmsub merge` on it first")
-    for name, value in source.config.to_dict().items():
-        if name.endswith(("dropout", "pdrop")) and isinstance(value, float | int):
-            setattr(source.config, name, recipe.dropout)
+    set_dropout(source.config, recipe.dropout)
     # Only weights that the optimiser itself updates need fp32: DeepSpeed keeps its own copy of them.
     dtype = compute_dtype(arguments) if arguments.deepspeed or recipe.lora_rank else torch.float32
     model = source.load_model(dtype, merge_adapter=not recipe.lora_rank)
@@ -39,3 +37,9 @@ def load_for_training(
         fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in model.modules()),
         revision=source.hub_revision(),
     )
+
+
+def set_dropout(config: PreTrainedConfig, rate: float) -> None:
+    for name, value in config.to_dict().items():
+        if name.endswith(("dropout", "pdrop")) and isinstance(value, float | int):
+            setattr(config, name, rate)

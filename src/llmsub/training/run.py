@@ -26,13 +26,8 @@ def train(**settings: Any) -> Path:
 
     A run that is asked to stop saves a checkpoint and raises `SystemExit`.
     """
-    recipe, given = Recipe.split_from(settings)
-    data = training_data(recipe.data)
-    source = ModelSource(recipe.model)
-    recipe = recipe.resolved(source.name, data.language)
-    arguments = training_arguments(recipe, given, source.config.hidden_size)
-    experiment = Experiment.of(recipe, source, arguments, data, given)
-    folder = RunFolder(arguments.output_dir, experiment.settings)
+    experiment = experiment_with(settings)
+    folder = RunFolder(experiment.arguments.output_dir, experiment.settings)
     if folder.is_finished():
         log.info("%s already holds this run, finished", folder.path)
         return folder.path
@@ -40,18 +35,27 @@ def train(**settings: Any) -> Path:
     ranks = PartialState()
     with folder.claimed() if ranks.is_main_process else nullcontext():
         ranks.wait_for_everyone()
-        trainer = _trainer(experiment)
+        trainer = trainer_for(experiment)
         trainer.train_from(folder.last_checkpoint())
         if best_step := trainer.state.best_global_step:
             log.info("Keeping the weights of step %d, the best on validation", best_step)
         if ranks.is_main_process:
             trainer.save_state()
-            folder.finish(best_step or trainer.state.global_step, recipe.keep_checkpoints)
+            folder.finish(best_step or trainer.state.global_step, experiment.recipe.keep_checkpoints)
     ranks.wait_for_everyone()
     return folder.path
 
 
-def _trainer(experiment: Experiment) -> ForestTrainer:
+def experiment_with(settings: dict[str, Any]) -> Experiment:
+    recipe, given = Recipe.split_from(settings)
+    data = training_data(recipe.data)
+    source = ModelSource(recipe.model)
+    recipe = recipe.resolved(source.name, data.language)
+    arguments = training_arguments(recipe, given, source.config.hidden_size)
+    return Experiment.of(recipe, source, arguments, data, given)
+
+
+def trainer_for(experiment: Experiment) -> ForestTrainer:
     recipe, data, arguments = experiment.recipe, experiment.data, experiment.arguments
     encoder = experiment.encoder(experiment.source.load_tokenizer())
     examples, manifest = experiment.examples(encoder), experiment.manifest(encoder)
