@@ -140,6 +140,7 @@ def test_labels_leave_out_what_follows_from_other_settings():
         ({"data": "a"}, {"data": "b"}, "small, data b"),
         ({"model": "a/gpt2"}, {"model": "b/gpt2"}, "b/gpt2"),
         ({"template": '{"prompt": "a"}'}, {"template": '{"prompt": "b"}'}, r"small, template \w{4}"),
+        ({"template": '{"name": "mine"}'}, {"template": '{"name": "yours"}'}, "small, yours"),
         ({"note": "a" + "x" * 99}, {"note": "b" + "x" * 99}, r"small, note …x+ \(2\)"),
         ({"signature": {"beam": 5}}, {"signature": {"beam": 50}}, "small, beam 50"),
         ({}, {"signature": {"allow_overlap": 3}}, "small, overlap 3"),

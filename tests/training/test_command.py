@@ -1,8 +1,11 @@
 """`llmsub train`: flags, recipe files and mistakes."""
 
+import re
+
 import pytest
 
 from llmsub.manifest import Manifest
+from llmsub.training.flags import read_settings
 from tiny import ROWS, write_data
 
 
@@ -80,3 +83,27 @@ def test_a_mistake_gives_one_message_and_no_model(train, tmp_path, flags, messag
     assert (status, output) == (2, "")
     assert message in errors.splitlines()[-1]
     assert not (tmp_path / "run" / "llmsub.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 0\nmodel: m\nseed: 1\n", 'line 3: found duplicate key "seed"'),
+        ("template:\n\tprompt: a\n", "line 2.*indent with spaces"),
+        ("template:\n  prompt: {text} {target}\n", "line 2.*double quotes"),
+        ("template:\n  prompt: '{text}\\n{target}:'\n  completion: ' {substitute}'\n", "two characters"),
+        ('template:\n  prompt: "{text} {target} means"\n  completion: "{substitute}"\n', "with a space"),
+    ],
+)
+def test_a_recipe_that_would_not_mean_what_it_says_is_refused(command, tmp_path, text, message):
+    (recipe := tmp_path / "recipe.yaml").write_text(text)
+    status, _, errors = command("llmsub", "data", "show", "sample", "--template", recipe)
+    assert status == 2 and re.search(message, errors)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_no_is_a_word_in_a_recipe_however_it_is_saved(tmp_path, encoding):
+    (recipe := tmp_path / "recipe.yaml").write_text(
+        "language: no\r\neval_strategy: no\r\nbf16: no\r\n", encoding
+    )
+    assert read_settings([], recipe) == {"language": "no", "eval_strategy": "no", "bf16": False}

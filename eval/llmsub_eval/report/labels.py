@@ -1,5 +1,6 @@
 """Short names for rows, made of the settings that tell them apart."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 
@@ -70,7 +71,7 @@ def _words_for(name: str, values: set[str]) -> dict[str, str]:
     words = {}
     for value, short in _shortest_ends(values, _PATH_SEPARATORS.get(name)).items():
         if name == "template" and value.startswith("{"):
-            words[value] = f"template {digest(value)[:4]}"
+            words[value] = one_line(str(json.loads(value).get("name") or f"template {digest(value)[:4]}"))
         elif value == "as-written":
             words[value] = "as written"
         else:

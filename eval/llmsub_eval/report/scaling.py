@@ -21,6 +21,14 @@ _LETTER = 0.048
 """The share of an axis that one letter of a tick's label takes."""
 _PLAIN = "fine-tuned"
 """Names the line that no setting sets apart."""
+_TITLES = {
+    "p@1": "P@1",
+    "f10a": "F10a",
+    "f10c": "F10c",
+    "acc@1": "ACC@1",
+    "map@3": "MAP@3",
+    "potential@3": "Potential@3",
+}
 
 Lines = dict[str, list[Row]]
 
@@ -93,7 +101,7 @@ def _lines(rows: Sequence[Row], x: _Quantity) -> Lines:
 
 
 def _label_without(moving: set[str], row: Row) -> str:
-    return ", ".join(phrase for name, phrase in row.phrases.items() if name not in moving)
+    return ", ".join(phrase for name, phrase in row.phrases.items() if name not in {*moving, "allow_overlap"})
 
 
 def _slope_and_offset(x: _Quantity, rows: list[Row], metric: str) -> list[float] | None:
@@ -119,6 +127,7 @@ def _plot(chapter: Chapter, x: _Quantity, lines: Lines) -> Plot:
     rows = [row for line in lines.values() for row in line]
     caption = sentences(
         f"Scores on {chapter.title} against {x.name}.",
+        _models_note(lines),
         spread_note(rows),
         "Dashes are straight lines fitted on the logarithmic axis." if _slopes(chapter, x, lines) else "",
         stage_note(rows),
@@ -128,9 +137,16 @@ def _plot(chapter: Chapter, x: _Quantity, lines: Lines) -> Plot:
         for panel, metric in zip(axes, chapter.headlines, strict=True):
             for index, line in enumerate(lines.values()):
                 _draw(panel, x, line, metric, index)
-            panel.set(xlabel=x.name[0].upper() + x.name[1:], ylabel=metric)
+            panel.set(xlabel=x.name[0].upper() + x.name[1:], ylabel=_TITLES.get(metric, metric))
+            panel.set_ylim(bottom=max(panel.get_ylim()[0], 0))
             _set_ticks(panel, x, x.of(rows))
         return saved(figure, f"{chapter.slug}_{x.fact}", caption)
+
+
+def _models_note(lines: Lines) -> str:
+    longest = max(lines.values(), key=len)
+    models = list(dict.fromkeys(row.phrases["model"] for row in longest))
+    return f"From the left, a line's points are {', '.join(models)}." if len(models) > 1 else ""
 
 
 def _draw(panel: Axes, x: _Quantity, rows: list[Row], metric: str, index: int) -> None:

@@ -56,12 +56,11 @@ def settings_table(chapter: Chapter) -> Table:
         for row in rows
     ]
     signature = chapter.pattern.settings
+    in_force = [f"{name} {value}" for name, value in shared.items() if value != "null"]
     caption = sentences(
         f"The systems scored on {chapter.title}. Steps and FLOPs are means over seeds.",
         f"Items: {'|'.join(f'{name}:{signature[name]}' for name in OF_THE_ITEMS if name in signature)}.",
-        f"Shared settings: {'; '.join(f'{name} {value}' for name, value in shared.items())}."
-        if shared
-        else "",
+        f"Shared settings: {'; '.join(in_force)}." if in_force else "",
     )
     columns = ["System", "Seeds", "Parameters", "Targets", "Step", "FLOPs", "Other settings"]
     return Table(f"{chapter.slug}_settings", caption, columns, [Section("", lines)])
@@ -74,6 +73,9 @@ def _score_table(chapter: Chapter, metrics: list[str]) -> Table:
     caption = sentences(
         f"Scores on {chapter.title}" + (", by the rules of the LSLlama poster." if by_poster else "."),
         spread_note(rows),
+        "A run that chose its step on these items scores higher than it would on new ones."
+        if chapter.pattern.settings.get("split") == "validation"
+        else "",
         "The highest of ours are bold." if len(rows) > 1 else "",
         *_overlap_notes(rows),
         "The published figures are not on this sample, so they compare only roughly."

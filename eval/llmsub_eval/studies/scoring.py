@@ -12,6 +12,9 @@ from llmsub_eval.cli.run import postprocess_steps, run
 def scoring_flags(section: dict[str, Any]) -> list[str]:
     if own := section.keys() & {"output_dir", "json", "shard"}:
         raise UserError(f"a study sets `{min(own)}` itself; leave it out of `evaluate`")
+    for name in section.keys() - {"benchmark", "postprocess"}:
+        if isinstance(section[name], list):
+            raise UserError(f"in `evaluate`, `{name}` takes one value")
     flags = [
         f"--{name}" if value is True else f"--{name}={value}"
         for name, values in section.items()

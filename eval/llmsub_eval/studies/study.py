@@ -69,6 +69,8 @@ def _points(grid: dict[str, Any]) -> list[dict[str, Any]]:
             raise UserError(f"the axis `{name}` must be a list of values, as in `seed: [0, 1]`")
         if name == "cases" and not all(isinstance(case, dict) for case in values):
             raise UserError("each of the `cases` must be a mapping, as in `{model: gpt2, lora_rank: 16}`")
+        if name == "cases" and (both := grid.keys() & {setting for case in values for setting in case}):
+            raise UserError(f"`{min(both)}` is both an axis and in `cases`; keep it in one of them")
         axes.append(values if name == "cases" else [{name: value} for value in values])
     if (size := math.prod(map(len, axes))) > _MOST_CELLS:
         raise UserError(f"the grid has {size:,} cells, and a study may have {_MOST_CELLS:,}; split it")
@@ -93,6 +95,11 @@ def _cell(point: dict[str, Any], sections: dict[str, Any], file: Path, folder: P
         folder / "cells" / folder_name(_label(point), [str(_decisive(typed)), str(point), _contents(files)])
     )
     evaluate = {"benchmark": _own_benchmarks(recipe.data)} | sections["evaluate"]
+    if not evaluate["benchmark"]:
+        raise UserError(
+            f"the data {', '.join(recipe.data)} is neither a file nor a protocol with a test set;"
+            " correct it, or name a `benchmark` in `evaluate`"
+        )
     flags = scoring_flags(evaluate | ({"device": "cpu"} if given.get("use_cpu") else {}))
     key = digest([flags, sections["retrain"], _contents(evaluate["benchmark"]), code_digest()])
     return Cell(cell, point, settings, recipe, sections["retrain"], flags, cell / f"scores-{key}.jsonl")
@@ -110,7 +117,8 @@ def _decisive(settings: dict[str, Any]) -> dict[str, Any]:
 def _label(point: dict[str, Any]) -> str:
     """As in "gpt2-augp-seed0": a name speaks for itself, and a number does not."""
     parts = []
-    for name, value in point.items():
+    for name, given in point.items():
+        value = given.get("name", given) if isinstance(given, dict) else given  # as a template may have
         is_name = isinstance(value, str) and not value[:1].isdigit()
         if not isinstance(value, dict):
             parts.append(Path(value).name.removesuffix(".yaml") if is_name else f"{name}{value}")

@@ -96,7 +96,9 @@ def show(
 def _template(name: str) -> Template:
     if Path(name).suffix not in (".yaml", ".yml"):
         return template_from(name)
-    return template_from(read_recipe_file(Path(name)).get("template", "default"))
+    if not (template := read_recipe_file(Path(name)).get("template")):
+        raise UserError(f"{name} has no `template:` with a name after it or its keys indented below it")
+    return template_from(template)
 
 
 def _taught(template: Template, instance: Instance, language: str) -> list[str]:

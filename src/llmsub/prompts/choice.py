@@ -1,6 +1,7 @@
 """The template that a setting names or spells out, checked before anything is trained with it."""
 
 import json
+import re
 from dataclasses import fields
 from string import Formatter
 from typing import Any
@@ -27,7 +28,7 @@ def template_from(setting: str | dict[str, Any]) -> Template:
             f"there is no template {setting!r}; choose from {', '.join(TEMPLATES)}, or write your own in a"
             " recipe, as `template:` with the keys `prompt` and `completion`"
         )
-    parts = {key: value for key, value in parts.items() if value is not None}
+    parts = {key: value for key, value in parts.items() if value is not None and key != "name"}
     for key, value in parts.items():
         if fault := _fault_in(key, value):
             raise UserError(f"the template's `{key}` {fault}")
@@ -35,16 +36,21 @@ def template_from(setting: str | dict[str, Any]) -> Template:
         raise UserError("a template needs a `prompt`, and a `completion` or a `list_completion`")
     if "list_completion" not in parts and (idle := parts.keys() - {"prompt", "completion"}):
         raise UserError(f"the template's `{min(idle)}` has no effect without a `list_completion`")
-    return Template(**parts)
+    template = Template(**parts)
+    if re.fullmatch("[A-Za-z0-9]{2}", template.prompt[-1] + template.render_completion("a")[0]):
+        raise UserError("the template's completion would join the prompt's last word; begin it with a space")
+    return template
 
 
 def _fault_in(key: str, value: object) -> str | None:
     if key not in _KEYS:
-        return f"is not one of its keys: {', '.join(_KEYS)}"
+        return f"is not one of its keys: name, {', '.join(_KEYS)}"
     if key == "list_length":
         return None if type(value) is int and value > 0 else "must be a whole number from 1 up"
     if not isinstance(value, str):
         return "must be text; put it in quotes, as YAML reads a bare { as the start of a mapping"
+    if r"\n" in value:
+        return r"holds \n as two characters; YAML reads it as a line break only in double quotes"
     if key == "separator":
         return None if value.strip(" ") else "needs more than spaces, which also stand inside phrases"
     try:

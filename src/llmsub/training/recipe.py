@@ -7,7 +7,7 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
+from ruamel.yaml import YAML, YAMLError
 
 from llmsub.errors import UserError
 from llmsub.lexicon.language import language_code
@@ -22,10 +22,15 @@ def read_recipe_file(path: Path) -> dict[str, Any]:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """As YAML 1.2, where `1e-4` is a number and `no` a word. A key that is given twice is an error."""
     try:
-        settings = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise UserError(f"{path}: {error}") from error
+        settings = YAML(typ="safe", pure=True).load(path)
+    except (YAMLError, TypeError) as error:  # the latter for a bare {text}, which makes a mapping a key
+        line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise UserError(
+            f"{path}{line}: {getattr(error, 'problem', error)}; give each key once, indent with spaces,"
+            " and put text with braces or colons in double quotes"
+        ) from error
     if not isinstance(settings, dict):
         raise UserError(f"{path}: the file must be made of lines like `name: value`")
     return settings
