@@ -1,21 +1,50 @@
-"""Send a model's fp32 linear layers through oneDNN, which torch ships but uses only for half precision.
+"""Send a model's linear layers through oneDNN, which torch ships but uses only for half precision.
 
 torch's default, MKL, leaves AVX-512 unused on AMD processors and runs at about half the speed there.
 """
 
+import os
 from functools import partial
 from typing import Any
 
 import torch
 from transformers.pytorch_utils import Conv1D
 
+_USUAL_TOKENS = 256
+
+# Every pass has a new length, and these two caches would keep the kernels of the last 1,024, near 1 MB each.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
 
 def speed_up_linear_layers(model: torch.nn.Module) -> None:
-    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() != "AVX512":
+    for layer in _linear_layers(model):
+        layer.forward = partial(_forward, layer)
+
+
+def pack_linear_layers(model: torch.nn.Module) -> None:
+    """Lay the weights out for oneDNN once, and not in every pass. They then serve only to decode."""
+    dtypes = [torch.float32, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()]
+    weight = next(model.parameters())
+    if not (weight.is_cpu and weight.dtype in dtypes and (layers := _linear_layers(model))):
         return
-    for layer in model.modules():
-        if type(layer) in (torch.nn.Linear, Conv1D):
-            layer.forward = partial(_forward, layer)
+    for layer in layers:
+        packed = torch.ops.mkldnn._reorder_linear_weight(_matrix(layer).detach(), _USUAL_TOKENS)
+        layer.weight = torch.nn.Parameter(packed, requires_grad=False)
+        layer.forward = partial(_linear, weight=layer.weight, bias=layer.bias)
+    for rest in model.parameters():
+        if not rest.is_mkldnn:
+            rest.data = rest.data.clone()  # or it would keep the whole file of weights mapped
+
+
+def _linear_layers(model: torch.nn.Module) -> list[Any]:
+    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return []
+    return [layer for layer in model.modules() if type(layer) in (torch.nn.Linear, Conv1D)]
+
+
+def _matrix(layer: Any) -> torch.Tensor:
+    return layer.weight.T if isinstance(layer, Conv1D) else layer.weight  # (out, in)
 
 
 def _forward(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
@@ -24,9 +53,8 @@ def _forward(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
     )
     if not (inputs.is_cpu and is_plain_fp32) or torch.compiler.is_compiling():
         return type(layer).forward(layer, inputs)
-    weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight  # (out, in)
     linear = _Linear.apply if torch.is_grad_enabled() else _linear
-    return linear(inputs, weight, layer.bias)
+    return linear(inputs, _matrix(layer), layer.bias)
 
 
 def _linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:

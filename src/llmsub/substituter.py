@@ -9,7 +9,7 @@ from typing import Self
 
 from transformers import PreTrainedModel
 
-from llmsub.cpu_matmul import speed_up_linear_layers
+from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.decoding.batching import default_token_budget
 from llmsub.decoding.candidates import score_completions
 from llmsub.decoding.decoder import Decoder, Request
@@ -68,8 +68,8 @@ class Substituter:
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
         postprocessor = Postprocessor(postprocess, reranker, place) if postprocess else None
-        model = source.load_model(decoding_dtype(place, dtype)).to(place).eval()
-        speed_up_linear_layers(model)
+        model = source.load_model(decoding_dtype(place, dtype)).to(place).eval().requires_grad_(False)
+        pack_linear_layers(model)
         check_forest_support(model, encoder.tokenizer, encoder.max_length, model.dtype)
         return cls(
             model,

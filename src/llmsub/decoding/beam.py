@@ -52,8 +52,14 @@ class Beam:
         """The hypotheses to add to `known` next; none once `best` is final."""
         unanswered = self._replay()
         self._rounds += 1
-        # Asking about few lets the bound tighten in between. Asking about ever more keeps the rounds few.
-        return [hypothesis.tokens for hypothesis in heapq.nsmallest(self._k + self._rounds, unanswered)]
+        return [hypothesis.tokens for hypothesis in heapq.nsmallest(self._quota(), unanswered)]
+
+    def _quota(self) -> int:
+        """After the prompt, enough first tokens to set the bound. Then few, so that it tightens in between,
+        but ever more, so that an unsure model does not take many rounds."""
+        if self._rounds <= 2:
+            return self._k + 1
+        return min((self._k + 10) * 2**self._rounds // 40, 2 * self._k + 10)
 
     def _replay(self) -> list[Hypothesis]:
         words: dict[str, Hypothesis] = {}

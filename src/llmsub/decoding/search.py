@@ -38,7 +38,7 @@ class Search:
     def _search(
         self, queries: Iterable[Query], k: int, width: int, widenings: int
     ) -> Iterator[list[Hypothesis]]:
-        allowance = 2 * k + 4  # about how many hypotheses a trained model is asked about
+        allowance = k + k // 2 + 2  # about how many hypotheses a trained model is asked about
         for batch in batches_within(self.token_budget, queries, lambda query: query.prompt, allowance):
             beams = [Beam(query.identify, k, width, self.max_tokens) for query in batch]
             self._finish(beams, [query.prompt for query in batch], width)
