@@ -9,7 +9,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,deepspeed]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[benchmarks,deepspeed,dev]'
 	touch $@
 
 demo: $(INSTALLED)

@@ -25,7 +25,7 @@ def reranker(pretrained, tmp_path_factory):
 
 
 def stages(steps, written, k=10, instance=BEGAN, reranker=""):
-    decoded = [Substitute(word, word, -rank) for rank, word in enumerate(written)]
+    decoded = [Substitute(word, word, -rank / 100) for rank, word in enumerate(written)]
     return Postprocessor(steps, reranker, torch.device("cpu")).stages(TargetWord(instance, "en"), decoded, k)
 
 
@@ -36,7 +36,7 @@ def lemmas(words):
 def test_lemmatising_merges_variants_and_drops_the_targets_own():
     before, after = stages("lemmatise", ["started", "begins", "Start", "opened"])
     assert lemmas(before) == ["started", "begins", "Start", "opened"]
-    assert after == [Substitute("started", "start", 0), Substitute("opened", "open", -3)]
+    assert after == [Substitute("started", "start", 0), Substitute("opened", "open", -0.03)]
 
 
 def test_the_filter_drops_only_words_known_to_be_another_part_of_speech():
@@ -51,14 +51,19 @@ def test_the_cut_keeps_neighbours_in_wordnet_and_the_fallback_restores_the_rest_
     assert lemmas(stages("cut", ["eat"], instance=Instance("blorf", 0, 5))[1]) == ["eat"]
 
 
-def test_reranking_sorts_the_first_ten_by_the_similarity_of_their_sentences(reranker):
+def test_reranking_sorts_the_first_ten_by_score_and_the_similarity_of_their_sentences(reranker):
     written = ["a very long way to say it", *(f"word {number}" for number in range(11))]
     tokenizer, model = AutoTokenizer.from_pretrained(reranker), BertModel.from_pretrained(reranker)
 
     def vector(word):
         return model(**tokenizer(f"They {word} the work.", return_tensors="pt")).last_hidden_state.mean(1)
 
-    expected = sorted(written[:10], key=lambda word: -torch.cosine_similarity(vector("began"), vector(word)))
+    def cost(word):
+        return (
+            written.index(word) / 100 + (1 - torch.cosine_similarity(vector("began"), vector(word))).log() / 4
+        )
+
+    expected = sorted(written[:10], key=cost)
     assert expected != written[:10]
     assert lemmas(stages("rerank", written, k=12, reranker=reranker)[1]) == expected + written[10:]
 

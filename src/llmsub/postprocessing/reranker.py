@@ -1,4 +1,4 @@
-"""Order substitutes by how little they change their sentence, as a contextual encoder sees it."""
+"""Favour substitutes that change their sentence little, as a contextual encoder sees it."""
 
 import torch
 from transformers import AutoModel, AutoTokenizer
@@ -9,7 +9,8 @@ from llmsub.instance import Instance
 from llmsub.substitute import Substitute
 
 _DEPTH = 10
-"""Similarity alone is a weak judge, so it reorders only the words that the model itself puts first."""
+_WEIGHT = 0.25
+"""Beside the model's log-probability. Similarity alone is a far worse judge."""
 _REACH = 200
 
 
@@ -32,8 +33,9 @@ class Reranker:
         window = instance.within(_REACH)
         before, after = window.text[: window.start], window.text[window.end :]
         vectors = self._embed([window.text, *(before + word.text + after for word in first)])
-        similarities = torch.cosine_similarity(vectors[:1], vectors[1:])
-        return [first[index] for index in similarities.argsort(descending=True, stable=True)] + rest
+        distances = (1 - torch.cosine_similarity(vectors[:1], vectors[1:])).clamp(min=1e-6).cpu()
+        merits = torch.tensor([word.score for word in first]) - _WEIGHT * distances.log()
+        return [first[index] for index in merits.argsort(descending=True, stable=True)] + rest
 
     @torch.inference_mode()
     def _embed(self, texts: list[str]) -> torch.Tensor:

@@ -1,0 +1,162 @@
+"""The top ten at a beam width of 50: llmsub, CTranslate2 and `generate`, from the same prompts."""
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from statistics import fmean
+
+import torch
+
+from benchmarks.contest import Contender, FlopCounter, Outcome, Work, compete, memory_mib, print_outcomes
+from llmsub.forest import Tokens
+from llmsub.instance import Instance
+from llmsub.lexicon.target_word import TargetWord
+from llmsub.manifest import Manifest
+from llmsub.models import ModelSource
+from llmsub.prompts.encoder import Encoder
+from llmsub.substituter import Substituter
+from llmsub_eval.metrics import weighted
+from llmsub_eval.metrics.ratio import aggregate
+
+K, WIDTH = 10, 50
+_TARGETS_FOR_GENERATE = 4  # it takes seconds for each
+_WARM_UP = Instance("Let me begin again.", 7, 12)
+
+Lists = list[list[str]]
+"""For each target, the lemmas that were found, best first."""
+
+
+def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]]) -> None:
+    cores = torch.get_num_threads()
+    with tempfile.TemporaryDirectory() as folder:
+        converted = _converted_for_ctranslate2(checkpoint, folder)
+        for title, instances in samples.items():
+            job = checkpoint, instances
+            contenders = [
+                Contender("llmsub", partial(_llmsub, *job, "float32")),
+                Contender("llmsub, bfloat16", partial(_llmsub, *job, "bfloat16"), torch.bfloat16),
+                *(
+                    Contender(
+                        f"CTranslate2, {precision}, {workers} x {cores // workers} threads",
+                        partial(_ctranslate2, *job, converted, precision, workers),
+                    )
+                    for precision in ("float32", "int8")
+                    for workers in sorted({1, cores})
+                ),
+                Contender("generate", partial(_generate, checkpoint, instances[:_TARGETS_FOR_GENERATE])),
+            ]
+            outcomes = compete(contenders)
+            judged = [_judged(each, outcomes[0].work.outputs, instances) for each in outcomes]
+            print_outcomes(f"{checkpoint}: {title}", "targets", judged)
+
+
+def _llmsub(checkpoint: str, instances: Sequence[Instance], dtype: str) -> Work:
+    substituter = Substituter.from_pretrained(checkpoint, beam_width=WIDTH, dtype=dtype, device="cpu")
+    loaded = memory_mib()
+    list(substituter.suggest_many([_WARM_UP], K))
+    counter, start = FlopCounter(substituter.model), time.perf_counter()
+    lists = [[word.lemma for word in words] for words in substituter.suggest_many(instances, K)]
+    return Work(len(instances), time.perf_counter() - start, loaded, counter.flops, lists)
+
+
+def _generate(checkpoint: str, instances: Sequence[Instance]) -> Work:
+    encoder, model = _encoder(checkpoint), ModelSource(checkpoint).load_model(torch.float32)
+    with torch.no_grad():
+        model(torch.tensor([[0]]))  # brings the weights into memory
+
+    def answers_to(prompt: Tokens) -> list[list[int]]:
+        return model.generate(
+            torch.tensor([prompt]),
+            attention_mask=torch.ones(1, len(prompt)),
+            num_beams=WIDTH,
+            num_return_sequences=K,
+            max_new_tokens=encoder.longest_answer + 1,
+            length_penalty=0.0,
+            pad_token_id=encoder.end_token,
+            use_cache=True,
+        )[:, len(prompt) :].tolist()
+
+    return _timed_peer(lambda prompts: list(map(answers_to, prompts)), encoder, instances)
+
+
+def _ctranslate2(
+    checkpoint: str, instances: Sequence[Instance], converted: str, precision: str, workers: int
+) -> Work:
+    import ctranslate2
+
+    encoder, threads = _encoder(checkpoint), torch.get_num_threads() // workers
+    generator = ctranslate2.Generator(
+        converted, compute_type=precision, inter_threads=workers, intra_threads=threads
+    )
+
+    def answers(prompts: list[Tokens]) -> list[list[list[int]]]:
+        # Only the length that a batch's prompts share is run once; the rest is run for every beam.
+        pending = {}
+        for _, alike in groupby(sorted(set(prompts), key=len), len):
+            batch = list(alike)
+            results = generator.generate_batch(
+                list(map(encoder.tokenizer.convert_ids_to_tokens, batch)),
+                max_batch_size=4,
+                asynchronous=True,
+                beam_size=WIDTH,
+                num_hypotheses=K,
+                max_length=encoder.longest_answer + 1,
+                length_penalty=0,
+                include_prompt_in_result=False,
+            )
+            pending |= dict(zip(batch, results, strict=True))
+        return [pending[prompt].result().sequences_ids for prompt in prompts]
+
+    return _timed_peer(answers, encoder, instances)
+
+
+def _timed_peer(
+    answers: Callable[[list[Tokens]], list[list[list[int]]]], encoder: Encoder, instances: Sequence[Instance]
+) -> Work:
+    """A peer's time leaves out tokenising and cleaning up, which llmsub's includes."""
+    prompts, loaded = list(map(encoder.prompt, instances)), memory_mib()
+    answers([encoder.prompt(_WARM_UP)])
+    start = time.perf_counter()
+    found = answers(prompts)
+    seconds = time.perf_counter() - start
+    lists = [_cleaned(*pair, encoder) for pair in zip(instances, found, strict=True)]
+    return Work(len(instances), seconds, loaded, outputs=lists)
+
+
+def _cleaned(instance: Instance, answers: list[list[int]], encoder: Encoder) -> list[str]:
+    target, lemmas = TargetWord(instance, encoder.language), {}
+    for tokens in answers:
+        word = encoder.substitute(tuple(token for token in tokens if token != encoder.end_token))
+        if word and (name := target.identify(word)):
+            lemmas.setdefault(name, target.lemma(word))
+    return list(lemmas.values())
+
+
+def _judged(outcome: Outcome, ours: Lists, instances: Sequence[Instance]) -> Outcome:
+    lists: Lists = outcome.work.outputs
+    # A peer's list is shorter where it holds the target or a variant.
+    agreement = fmean(words == own[: len(words)] for words, own in zip(lists, ours, strict=False))
+    judged = [
+        weighted.judge(instance.substitutes, ([word] for word in words))
+        for instance, words in zip(instances, lists, strict=False)
+    ]
+    oot = f"{aggregate(judged, scale=100)['oot'].value:.1f}" if len(lists) == len(instances) else ""
+    return replace(outcome, notes={"same list": f"{agreement:.0%}", "oot": oot})
+
+
+def _encoder(checkpoint: str) -> Encoder:
+    manifest = Manifest.read(checkpoint)
+    tokenizer = ModelSource(checkpoint).load_tokenizer()
+    return Encoder(tokenizer, manifest.template, manifest.max_length, manifest.language)
+
+
+def _converted_for_ctranslate2(checkpoint: str, folder: str) -> str:
+    from ctranslate2.converters import TransformersConverter
+
+    source, whole = ModelSource(checkpoint), f"{folder}/whole"  # with an adapter merged in
+    source.load_model(torch.float32).save_pretrained(whole)
+    source.load_tokenizer().save_pretrained(whole)
+    return TransformersConverter(whole).convert(f"{folder}/converted")
