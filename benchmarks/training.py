@@ -43,14 +43,16 @@ def _stock(settings: dict[str, Any], packing: bool) -> Work:
     encoder = experiment.encoder(experiment.source.load_tokenizer())
     all_examples = experiment.examples(encoder)
     steps, batch_size = experiment.arguments.max_steps, experiment.recipe.global_batch_size
-    keys = islice(WholeStepSampler(all_examples, batch_size), steps * batch_size)
+    keys = islice(WholeStepSampler(all_examples, batch_size), 2 * steps * batch_size)  # so no step is short
     examples = [all_examples[key] for key in keys]
     weights = [weight for example in examples for weight in example["weights"]]
 
     def targets_in(batch: Batch) -> float:
         return (batch["labels"] == encoder.end_token).sum().item() * sum(weights) / len(weights)
 
-    trainer = stock_trainer(experiment, examples, min(len(weights) // steps, _MOST_SEQUENCES_A_STEP), packing)
+    trainer = stock_trainer(
+        experiment, examples, min(len(weights) * batch_size // len(examples), _MOST_SEQUENCES_A_STEP), packing
+    )
     return _Stopwatch(trainer, targets_in).run(count_flops=False)  # its output layer bypasses the counter
 
 
