@@ -50,13 +50,10 @@ class Outcome:
         return self.work.items / self.work.seconds
 
 
-def compete(contenders: Sequence[Contender]) -> list[Outcome]:
-    outcomes = []
-    for contender in contenders:
-        print(f"Running {contender.name}", file=sys.stderr)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            outcomes.append(Outcome(contender, *process.submit(_with_peak, contender.work).result()))
-    return outcomes
+def compete(contenders: Sequence[Contender], rounds: int) -> list[Outcome]:
+    """Each one's best. They take turns, since a machine's speed may drift."""
+    by_round = [list(map(_in_a_new_process, contenders)) for _ in range(rounds)]
+    return [max(own, key=lambda outcome: outcome.rate) for own in zip(*by_round, strict=True)]
 
 
 def print_outcomes(title: str, unit: str, outcomes: Sequence[Outcome]) -> None:
@@ -118,6 +115,13 @@ def _share_of_matmul_rate(outcome: Outcome) -> str:
         return ""
     rate = matmul_rate(outcome.contender.dtype)
     return f"{flops / outcome.work.seconds / rate:.0%} of {rate / 1e9:.0f} G"
+
+
+def _in_a_new_process(contender: Contender) -> Outcome:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        outcome = Outcome(contender, *process.submit(_with_peak, contender.work).result())
+    print(f"Finished {contender.name}: {outcome.rate:.3g} a second", file=sys.stderr)
+    return outcome
 
 
 def _with_peak(work: Callable[[], Work]) -> tuple[Work, float]:

@@ -22,15 +22,14 @@ from llmsub_eval.metrics import weighted
 from llmsub_eval.metrics.ratio import aggregate
 
 K, WIDTH = 10, 50
-_TARGETS_FOR_GENERATE = 4  # it takes seconds for each
+_TARGETS_FOR_GENERATE = 3  # it takes seconds for each
 _WARM_UP = Instance("Let me begin again.", 7, 12)
 
 Lists = list[list[str]]
 """For each target, the lemmas that were found, best first."""
 
 
-def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]]) -> None:
-    cores = torch.get_num_threads()
+def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]], rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         converted = _converted_for_ctranslate2(checkpoint, folder)
         for title, instances in samples.items():
@@ -39,16 +38,12 @@ def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]]) -> No
                 Contender("llmsub", partial(_llmsub, *job, "float32")),
                 Contender("llmsub, bfloat16", partial(_llmsub, *job, "bfloat16"), torch.bfloat16),
                 *(
-                    Contender(
-                        f"CTranslate2, {precision}, {workers} x {cores // workers} threads",
-                        partial(_ctranslate2, *job, converted, precision, workers),
-                    )
+                    Contender(f"CTranslate2, {precision}", partial(_ctranslate2, *job, converted, precision))
                     for precision in ("float32", "int8")
-                    for workers in sorted({1, cores})
                 ),
                 Contender("generate", partial(_generate, checkpoint, instances[:_TARGETS_FOR_GENERATE])),
             ]
-            outcomes = compete(contenders)
+            outcomes = compete(contenders, rounds)
             judged = [_judged(each, outcomes[0].work.outputs, instances) for each in outcomes]
             print_outcomes(f"{checkpoint}: {title}", "targets", judged)
 
@@ -82,14 +77,13 @@ def _generate(checkpoint: str, instances: Sequence[Instance]) -> Work:
     return _timed_peer(lambda prompts: list(map(answers_to, prompts)), encoder, instances)
 
 
-def _ctranslate2(
-    checkpoint: str, instances: Sequence[Instance], converted: str, precision: str, workers: int
-) -> Work:
+def _ctranslate2(checkpoint: str, instances: Sequence[Instance], converted: str, precision: str) -> Work:
     import ctranslate2
 
-    encoder, threads = _encoder(checkpoint), torch.get_num_threads() // workers
+    encoder = _encoder(checkpoint)
+    # A worker for each core is a quarter faster than one worker on all of them.
     generator = ctranslate2.Generator(
-        converted, compute_type=precision, inter_threads=workers, intra_threads=threads
+        converted, compute_type=precision, inter_threads=torch.get_num_threads(), intra_threads=1
     )
 
     def answers(prompts: list[Tokens]) -> list[list[list[int]]]:

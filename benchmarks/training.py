@@ -18,10 +18,11 @@ from llmsub.training.run import experiment_with, trainer_for
 Batch = dict[str, torch.Tensor]
 
 # With every substitute as a sequence, a whole step would take the peer minutes.
-_MOST_SEQUENCES_A_STEP = 64
+_MOST_SEQUENCES_A_STEP = 32
+_MOST_PEER_STEPS = 2
 
 
-def time_training(title: str, settings: dict[str, Any], steps: int) -> None:
+def time_training(title: str, settings: dict[str, Any], steps: int, rounds: int) -> None:
     """`settings` are those of `llmsub train`. One more step comes first, and is not timed."""
     with tempfile.TemporaryDirectory() as folder:
         settings = settings | {"output_dir": folder, "max_steps": steps + 1, "eval_strategy": "no"}
@@ -30,7 +31,7 @@ def time_training(title: str, settings: dict[str, Any], steps: int) -> None:
             Contender("SFTTrainer, padded", partial(_stock, settings, packing=False)),
             Contender("SFTTrainer, packed", partial(_stock, settings, packing=True)),
         ]
-        print_outcomes(title, "targets", compete(contenders))
+        print_outcomes(title, "targets", compete(contenders, rounds))
 
 
 def _llmsub(settings: dict[str, Any]) -> Work:
@@ -53,6 +54,7 @@ def _stock(settings: dict[str, Any], packing: bool) -> Work:
     trainer = stock_trainer(
         experiment, examples, min(len(weights) * batch_size // len(examples), _MOST_SEQUENCES_A_STEP), packing
     )
+    trainer.args.max_steps = min(steps, _MOST_PEER_STEPS + 1)
     return _Stopwatch(trainer, targets_in).run(count_flops=False)  # its output layer bypasses the counter
 
 

@@ -11,7 +11,7 @@ def outcomes(monkeypatch):
     """What would be printed, by contender. All run in this process, which saves starting torch for each."""
     found = {}
 
-    def compete(contenders):
+    def compete(contenders, rounds):
         return [contest.Outcome(each, each.work(), peak_mib=0) for each in contenders]
 
     def note(_, __, printed):
@@ -27,7 +27,7 @@ def test_every_decoder_finds_the_gold_that_a_model_knows_by_heart(outcomes, chec
     pytest.importorskip("ctranslate2")
     instances = load(f"{tiny_data}:train")[:3]
 
-    decoding.time_decoding(str(checkpoint), {"known": instances})
+    decoding.time_decoding(str(checkpoint), {"known": instances}, rounds=1)
 
     assert {name.partition(",")[0] for name in outcomes} == {"llmsub", "CTranslate2", "generate"}
     for name, outcome in outcomes.items():
@@ -39,7 +39,7 @@ def test_every_decoder_finds_the_gold_that_a_model_knows_by_heart(outcomes, chec
 def test_every_trainer_counts_the_targets_of_its_timed_steps(outcomes, pretrained):
     settings = {"model": pretrained("gpt2"), "data": "sample", "use_cpu": True, "targets_per_example": 1}
 
-    training.time_training("tiny", settings | {"sampling": "topsub"}, steps=2)
+    training.time_training("tiny", settings | {"sampling": "topsub"}, steps=2, rounds=1)
 
     ours, padded, packed = (outcome.work.items for outcome in outcomes.values())
     assert ours == padded == 32
