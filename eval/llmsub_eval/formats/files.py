@@ -3,7 +3,8 @@
 import json
 import math
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +32,16 @@ def by_falling_score(scored: Iterable[tuple[str, float]]) -> list[str]:
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """The file appears whole or not at all."""
+    with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A path to write to, so that the file appears whole or not at all."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

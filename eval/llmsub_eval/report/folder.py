@@ -2,9 +2,10 @@
 
 import hashlib
 import logging
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
+
+from llmsub_eval.formats.files import drafting
 
 logger = logging.getLogger(__name__)
 
@@ -42,12 +43,8 @@ def update(folder: Path, files: Mapping[str, bytes]) -> list[str]:
 
 def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
+    with drafting(path) as draft:
         draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _entry(name: str, content: bytes) -> str:
