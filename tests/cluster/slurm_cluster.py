@@ -195,7 +195,8 @@ class Job:
 
     def restart_once_requeued(self):
         self.wait_until(lambda: self["JobState"] == "PENDING")
-        self.update("StartTime=now")  # SLURM would hold it for two minutes
+        # SLURM would hold it for two minutes. A start in the second of the requeue fails as "revoked".
+        self.update("StartTime=now+2")
 
     def final_state(self):
         self.wait_until(self._has_ended)
