@@ -12,6 +12,7 @@ from llmsub import Instance, Substituter, UserError
 from llmsub.data import training_data
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import Manifest
+from llmsub.models import ModelSource
 from llmsub.probe import check_forest_support
 from llmsub.prompts import DEFAULT_TEMPLATE, Template
 from tiny import FAMILIES, VOCABULARY, plain_score
@@ -118,3 +119,19 @@ def test_bfloat16_is_used_when_asked_for_and_finds_the_same_best_word(checkpoint
     assert found.text == best.text
     with pytest.raises(UserError, match="dtype must be one of"):
         Substituter.from_pretrained(checkpoint, dtype="int4")
+
+
+def test_half_precision_keeps_the_scores_of_a_gpt2_whose_logits_lie_far_from_zero(pretrained, tmp_path):
+    source = ModelSource(pretrained("gpt2"))
+    model = source.load_model(torch.float32).requires_grad_(False)
+    last_norm, embeddings = model.transformer.ln_f, model.transformer.wte
+    last_norm.weight[0], last_norm.bias[0], embeddings.weight[:, 0] = 0, -1000, 0.1
+    for part in (model, source.load_tokenizer()):
+        part.save_pretrained(tmp_path)
+    task = Instance("Let me begin again.", 7, 12), ["start", "commence", "go on"]
+
+    def scores(dtype):
+        (ranked,) = Substituter.from_pretrained(tmp_path, dtype=dtype).rank_many([task])
+        return {word.lemma: word.score for word in ranked}
+
+    assert scores("bfloat16") == pytest.approx(scores("float32"), abs=0.02)

@@ -99,6 +99,15 @@ class ModelSource:
             adapted = PeftModel.from_pretrained(model, self.name, is_trainable=True)
         return adapted.merge_and_unload().requires_grad_() if merge_adapter else adapted
 
+    def load_centred(self, dtype: torch.dtype) -> PreTrainedModel:
+        """The same probabilities from logits near 0. GPT-2's lie near -100, which half precision blurs."""
+        if dtype == torch.float32 or self.config.model_type != "gpt2":
+            return self.load_model(dtype)
+        model = self.load_model(torch.float32)
+        head = model.get_output_embeddings()
+        head.weight = torch.nn.Parameter(head.weight - head.weight.mean(0))
+        return model.to(dtype)
+
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:
         try:

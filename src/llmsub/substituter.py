@@ -68,7 +68,9 @@ class Substituter:
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
         postprocessor = Postprocessor(postprocess, reranker, place) if postprocess else None
-        model = source.load_model(decoding_dtype(place, dtype)).to(place).eval().requires_grad_(False)
+        # A repetition penalty acts on the logits themselves.
+        load = source.load_model if encoder.writes_lists else source.load_centred
+        model = load(decoding_dtype(place, dtype)).to(place).eval().requires_grad_(False)
         pack_linear_layers(model)
         check_forest_support(model, encoder.tokenizer, encoder.max_length, model.dtype)
         return cls(

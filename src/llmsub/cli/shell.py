@@ -1,5 +1,7 @@
 """What both commands share: results on standard output, logs and mistakes on standard error."""
 
+import atexit
+import gc
 import json
 import logging
 import os
@@ -31,6 +33,10 @@ def new_app(description: str) -> typer.Typer:
 def run_app(app: typer.Typer, arguments: Sequence[str] | None = None) -> None:
     """Run a command; a user's mistake ends it with one message and exit status 2."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # torch takes huge pages, with fewer page faults
+    # Full collections would walk all the objects of torch and transformers, on the way in and out.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     for package in ("llmsub", "llmsub_eval"):
         logger = logging.getLogger(package)
         logger.handlers = [logging.StreamHandler()]

@@ -27,9 +27,13 @@ def load_for_training(
     model = source.load_model(dtype, merge_adapter=not recipe.lora_rank)
     if not is_partitioned:  # ZeRO-3 brings its own linear function
         speed_up_linear_layers(model)
+    return model, new_adapter(recipe, source, model)
+
+
+def new_adapter(recipe: Recipe, source: ModelSource, model: PreTrainedModel) -> LoraConfig | None:
     if source.is_adapter or not recipe.lora_rank:
-        return model, None
-    return model, LoraConfig(
+        return None
+    return LoraConfig(
         task_type="CAUSAL_LM",
         r=recipe.lora_rank,
         lora_alpha=2 * recipe.lora_rank,
