@@ -1,34 +1,18 @@
-"""Time contenders one after another, each in a new process, and print them side by side."""
+"""Run contenders, each in a new process, and print them side by side."""
 
 import multiprocessing
-import re
+import os
 import sys
-import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import torch
-from transformers.pytorch_utils import Conv1D
 
+from benchmarks.meters import Work, matmul_rate
 from llmsub.cli.shell import print_table
-from llmsub.cpu_matmul import speed_up_linear_layers
-
-
-@dataclass(frozen=True)
-class Work:
-    """What a contender reports of its timed part."""
-
-    items: float
-    seconds: float
-    loaded_mib: float
-    """The process's memory with the model loaded and nothing computed."""
-    flops: float = 0
-    outputs: Any = None
 
 
 @dataclass(frozen=True)
@@ -42,8 +26,7 @@ class Contender:
 class Outcome:
     contender: Contender
     work: Work
-    peak_mib: float
-    notes: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
 
     @property
     def rate(self) -> float:
@@ -56,58 +39,42 @@ def compete(contenders: Sequence[Contender], rounds: int) -> list[Outcome]:
     return [max(own, key=lambda outcome: outcome.rate) for own in zip(*by_round, strict=True)]
 
 
-def print_outcomes(title: str, unit: str, outcomes: Sequence[Outcome]) -> None:
+def compete_at_once(contenders: Sequence[Contender]) -> list[Outcome]:
+    """Each on its own equal share of the cores."""
+    cores = sorted(os.sched_getaffinity(0))
+    each = len(cores) // len(contenders)
+    shares = [cores[place * each :][:each] for place in range(len(contenders))]
+    with ThreadPoolExecutor(len(contenders)) as threads:
+        return list(threads.map(_in_a_new_process, contenders, shares))
+
+
+def print_outcomes(title: str, outcomes: Sequence[Outcome]) -> None:
     """The first is llmsub with its defaults."""
     ours = outcomes[0]
     print(f"\n{title}")
     print_table(
-        (unit, "a second", "llmsub's lead", "peak MiB", "above the model", "of matmul rate", *ours.notes),
+        (
+            "",
+            "targets a second",
+            "llmsub's lead",
+            "peak MiB",
+            "above the model",
+            "of matmul rate",
+            *ours.notes,
+        ),
         (
             (
                 each.contender.name,
                 f"{each.rate:.3g}",
                 f"{ours.rate / each.rate:.2f}x",
-                f"{each.peak_mib:.0f}",
-                f"{each.peak_mib - each.work.loaded_mib:.0f}",
+                f"{each.work.peak_mib:.0f}",
+                f"{each.work.peak_mib - each.work.loaded_mib:.0f}",
                 _share_of_matmul_rate(each),
                 *each.notes.values(),
             )
             for each in outcomes
         ),
     )
-
-
-def memory_mib(kind: str = "VmRSS") -> float:
-    """Not `getrusage`, whose peak a process inherits from its parent."""
-    return int(re.findall(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
-class FlopCounter:
-    """Of the forward passes of a model's linear layers."""
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        self.flops = 0
-        for layer in model.modules():
-            if isinstance(layer, torch.nn.Linear | Conv1D):
-                layer.register_forward_hook(self._count)
-
-    def _count(self, _: torch.nn.Module, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
-        self.flops += 2 * inputs[0].numel() * output.shape[-1]
-
-
-@cache
-@torch.no_grad()
-def matmul_rate(dtype: torch.dtype) -> float:
-    """The most FLOPs a second that a large product reaches here, through either of torch's back ends."""
-    size = 2048
-    stock, sped_up = (torch.nn.Linear(size, size, dtype=dtype) for _ in range(2))
-    speed_up_linear_layers(sped_up)
-    seconds = []
-    for layer in (stock, sped_up) * 6:
-        start = time.perf_counter()
-        layer(stock.weight)
-        seconds.append(time.perf_counter() - start)
-    return 2 * size**3 / min(seconds)
 
 
 def _share_of_matmul_rate(outcome: Outcome) -> str:
@@ -117,13 +84,16 @@ def _share_of_matmul_rate(outcome: Outcome) -> str:
     return f"{flops / outcome.work.seconds / rate:.0%} of {rate / 1e9:.0f} G"
 
 
-def _in_a_new_process(contender: Contender) -> Outcome:
+def _in_a_new_process(contender: Contender, cores: Sequence[int] = ()) -> Outcome:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        outcome = Outcome(contender, *process.submit(_with_peak, contender.work).result())
+        outcome = Outcome(contender, process.submit(_work, contender, cores).result())
     print(f"Finished {contender.name}: {outcome.rate:.3g} a second", file=sys.stderr)
     return outcome
 
 
-def _with_peak(work: Callable[[], Work]) -> tuple[Work, float]:
+def _work(contender: Contender, cores: Sequence[int]) -> Work:
+    if cores:
+        os.sched_setaffinity(0, cores)
+        torch.set_num_threads(len(cores))
     with redirect_stdout(sys.stderr):
-        return work(), memory_mib("VmHWM")
+        return contender.work()

@@ -1,7 +1,6 @@
 """The top ten at a beam width of 50: llmsub, CTranslate2 and `generate`, from the same prompts."""
 
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,19 +9,22 @@ from statistics import fmean
 
 import torch
 
-from benchmarks.contest import Contender, FlopCounter, Outcome, Work, compete, memory_mib, print_outcomes
+from benchmarks.contest import Contender, Outcome, compete, print_outcomes
+from benchmarks.meters import DEVICE, ON_GPU, Meter, Work
 from llmsub.forest import Tokens
 from llmsub.instance import Instance
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import Manifest
-from llmsub.models import ModelSource
+from llmsub.models import ModelSource, decoding_dtype
 from llmsub.prompts.encoder import Encoder
 from llmsub.substituter import Substituter
 from llmsub_eval.metrics import weighted
 from llmsub_eval.metrics.ratio import aggregate
+from llmsub_eval.significance import confidence_intervals
 
 K, WIDTH = 10, 50
 _TARGETS_FOR_GENERATE = 3  # it takes seconds for each
+_DTYPE = decoding_dtype(DEVICE)
 _WARM_UP = Instance("Let me begin again.", 7, 12)
 
 Lists = list[list[str]]
@@ -35,37 +37,47 @@ def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]], round
         for title, instances in samples.items():
             job = checkpoint, instances
             contenders = [
-                Contender("llmsub", partial(_llmsub, *job, "float32")),
+                Contender("llmsub", partial(_llmsub, *job, None), _DTYPE),
                 Contender("llmsub, bfloat16", partial(_llmsub, *job, "bfloat16"), torch.bfloat16),
                 *(
                     Contender(f"CTranslate2, {precision}", partial(_ctranslate2, *job, converted, precision))
-                    for precision in ("float32", "int8")
+                    for precision in (str(_DTYPE).removeprefix("torch."), "int8")
                 ),
                 Contender("generate", partial(_generate, checkpoint, instances[:_TARGETS_FOR_GENERATE])),
             ]
             outcomes = compete(contenders, rounds)
             judged = [_judged(each, outcomes[0].work.outputs, instances) for each in outcomes]
-            print_outcomes(f"{checkpoint}: {title}", "targets", judged)
+            print_outcomes(f"{checkpoint}: {title}", judged)
 
 
-def _llmsub(checkpoint: str, instances: Sequence[Instance], dtype: str) -> Work:
-    substituter = Substituter.from_pretrained(checkpoint, beam_width=WIDTH, dtype=dtype, device="cpu")
-    loaded = memory_mib()
+def oot_of(lists: Lists, instances: Sequence[Instance]) -> str:
+    judged = [
+        weighted.judge(instance.substitutes, ([word] for word in words))
+        for instance, words in zip(instances, lists, strict=True)
+    ]
+    metrics = aggregate(judged, scale=100)
+    low, high = confidence_intervals(metrics)["oot"]
+    return f"{metrics['oot'].value:.1f} [{low:.1f}, {high:.1f}]"
+
+
+def _llmsub(checkpoint: str, instances: Sequence[Instance], dtype: str | None) -> Work:
+    substituter = Substituter.from_pretrained(checkpoint, beam_width=WIDTH, dtype=dtype)
+    meter = Meter(substituter.model)
     list(substituter.suggest_many([_WARM_UP], K))
-    counter, start = FlopCounter(substituter.model), time.perf_counter()
+    meter.start()
     lists = [[word.lemma for word in words] for words in substituter.suggest_many(instances, K)]
-    return Work(len(instances), time.perf_counter() - start, loaded, counter.flops, lists)
+    return replace(meter.work(len(instances)), outputs=lists)
 
 
 def _generate(checkpoint: str, instances: Sequence[Instance]) -> Work:
-    encoder, model = _encoder(checkpoint), ModelSource(checkpoint).load_model(torch.float32)
+    encoder, model = _encoder(checkpoint), ModelSource(checkpoint).load_model(_DTYPE).to(DEVICE)
     with torch.no_grad():
-        model(torch.tensor([[0]]))  # brings the weights into memory
+        model(torch.tensor([[0]], device=DEVICE))  # brings the weights into memory
 
     def answers_to(prompt: Tokens) -> list[list[int]]:
         return model.generate(
-            torch.tensor([prompt]),
-            attention_mask=torch.ones(1, len(prompt)),
+            torch.tensor([prompt], device=DEVICE),
+            attention_mask=torch.ones(1, len(prompt), device=DEVICE),
             num_beams=WIDTH,
             num_return_sequences=K,
             max_new_tokens=encoder.longest_answer + 1,
@@ -82,8 +94,9 @@ def _ctranslate2(checkpoint: str, instances: Sequence[Instance], converted: str,
 
     encoder = _encoder(checkpoint)
     # A worker for each core is a quarter faster than one worker on all of them.
+    workers = 1 if ON_GPU else torch.get_num_threads()
     generator = ctranslate2.Generator(
-        converted, compute_type=precision, inter_threads=torch.get_num_threads(), intra_threads=1
+        converted, DEVICE.type, compute_type=precision, inter_threads=workers, intra_threads=1
     )
 
     def answers(prompts: list[Tokens]) -> list[list[list[int]]]:
@@ -111,13 +124,12 @@ def _timed_peer(
     answers: Callable[[list[Tokens]], list[list[list[int]]]], encoder: Encoder, instances: Sequence[Instance]
 ) -> Work:
     """A peer's time leaves out tokenising and cleaning up, which llmsub's includes."""
-    prompts, loaded = list(map(encoder.prompt, instances)), memory_mib()
+    prompts, meter = list(map(encoder.prompt, instances)), Meter()
     answers([encoder.prompt(_WARM_UP)])
-    start = time.perf_counter()
+    meter.start()
     found = answers(prompts)
-    seconds = time.perf_counter() - start
-    lists = [_cleaned(*pair, encoder) for pair in zip(instances, found, strict=True)]
-    return Work(len(instances), seconds, loaded, outputs=lists)
+    work = meter.work(len(instances))
+    return replace(work, outputs=[_cleaned(*pair, encoder) for pair in zip(instances, found, strict=True)])
 
 
 def _cleaned(instance: Instance, answers: list[list[int]], encoder: Encoder) -> list[str]:
@@ -133,11 +145,7 @@ def _judged(outcome: Outcome, ours: Lists, instances: Sequence[Instance]) -> Out
     lists: Lists = outcome.work.outputs
     # A peer's list is shorter where it holds the target or a variant.
     agreement = fmean(words == own[: len(words)] for words, own in zip(lists, ours, strict=False))
-    judged = [
-        weighted.judge(instance.substitutes, ([word] for word in words))
-        for instance, words in zip(instances, lists, strict=False)
-    ]
-    oot = f"{aggregate(judged, scale=100)['oot'].value:.1f}" if len(lists) == len(instances) else ""
+    oot = oot_of(lists, instances) if len(lists) == len(instances) else ""
     return replace(outcome, notes={"same list": f"{agreement:.0%}", "oot": oot})
 
 
@@ -151,6 +159,6 @@ def _converted_for_ctranslate2(checkpoint: str, folder: str) -> str:
     from ctranslate2.converters import TransformersConverter
 
     source, whole = ModelSource(checkpoint), f"{folder}/whole"  # with an adapter merged in
-    source.load_model(torch.float32).save_pretrained(whole)
+    source.load_model(_DTYPE).save_pretrained(whole)
     source.load_tokenizer().save_pretrained(whole)
     return TransformersConverter(whole).convert(f"{folder}/converted")

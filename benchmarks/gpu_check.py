@@ -1,7 +1,7 @@
 """Check llmsub on this machine's GPU, on random weights of real shapes. Nothing is downloaded.
 
-    python benchmarks/gpu_check.py [--shapes gpt2-large llama7b] [--work_dir DIR]
-    python benchmarks/gpu_check.py --shapes tiny    # also runs without a GPU
+    python -m benchmarks.gpu_check [--shapes gpt2-large llama7b] [--work_dir DIR]
+    python -m benchmarks.gpu_check --shapes tiny    # also runs without a GPU
 
 Prints one JSON object for each check. The status is 1 if any failed.
 """
@@ -23,12 +23,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, GPT2Config, GPT2Tokenizer, LlamaConfig
 
+from benchmarks.meters import DEVICE
+from benchmarks.random_models import DATA, SHAPES, save_random_model
 from llmsub.data import load
 from llmsub.errors import UserError
 from llmsub.likelihood import completion_batch, completion_log_probs
-from llmsub.models import ModelSource, choose_device
+from llmsub.models import ModelSource
 from llmsub.planning.hardware import GIB, Card, Hardware
 from llmsub.planning.job import Job
 from llmsub.planning.memory import Memory
@@ -40,13 +41,6 @@ from llmsub.training.run import train
 
 Result = dict[str, Any]
 
-SHAPES = {
-    "gpt2-large": GPT2Config(n_embd=1280, n_layer=36, n_head=20),
-    "llama7b": LlamaConfig(hidden_size=4096, intermediate_size=11008, num_hidden_layers=32),
-    "tiny": LlamaConfig(
-        hidden_size=32, intermediate_size=64, num_hidden_layers=2, num_attention_heads=4, vocab_size=600
-    ),
-}
 # The first of these that the plan finds to fit is trained.
 WAYS_TO_TRAIN = (
     {"deepspeed": "zero2"},
@@ -55,10 +49,8 @@ WAYS_TO_TRAIN = (
 )
 # The mean difference in a completion's log-probability that rounding can explain.
 TOLERANCES = {torch.float16: 0.05, torch.bfloat16: 0.4}
-DATA = "sample"
 TARGETS = 8
 STEPS = 8
-DEVICE = choose_device(None)
 
 
 @torch.no_grad()
@@ -137,17 +129,6 @@ def search(model_folder: Path) -> Result:
         "targets_a_second": round(len(instances) / seconds, 2),
         "peak_gib": in_gib(device_peak()),
     }
-
-
-def save_random_model(shape: str, folder: Path) -> None:
-    config = SHAPES[shape]
-    texts = [" ".join([each.text, *each.substitutes]) for each in load(f"{DATA}:train")]
-    tokenizer = GPT2Tokenizer().train_new_from_iterator([texts], config.vocab_size, show_progress=False)
-    tokenizer.save_pretrained(folder)
-    config.bos_token_id = config.eos_token_id = tokenizer.eos_token_id
-    torch.manual_seed(0)
-    with DEVICE:
-        AutoModelForCausalLM.from_config(config, dtype=torch.float16).save_pretrained(folder)
 
 
 def this_card() -> Card | None:

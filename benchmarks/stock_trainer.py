@@ -1,50 +1,68 @@
-"""TRL's `SFTTrainer` as it comes, on the tokens and with the optimiser of one of llmsub's experiments."""
+"""The stock trainers, on the tokens and with the optimiser of one of llmsub's experiments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from statistics import fmean
+from typing import Literal
 
 import torch
 from datasets import Dataset
+from transformers import Trainer
 from trl import SFTConfig, SFTTrainer
 
 from llmsub.training.examples import Example
 from llmsub.training.experiment import Experiment
-from llmsub.training.loading import set_dropout
+from llmsub.training.loading import new_adapter, set_dropout
+from llmsub.training.precision import compute_dtype
 
-_SEQUENCES_A_PASS = 8
+Peer = Literal["SFTTrainer, padded", "SFTTrainer, packed", "Trainer, packed"]
+"""`Trainer` is TRL's base class, whose plain loss is the faster one on a processor."""
+Row = dict[str, list[int]]
+
 _PACKED_LENGTH = 256
-_SHARED_SETTINGS = ("output_dir", "learning_rate", "lr_scheduler_type", "warmup_steps", "max_steps", "bf16")
+_SHARED_SETTINGS = (
+    *("output_dir", "learning_rate", "lr_scheduler_type", "warmup_steps", "max_steps"),
+    *("bf16", "fp16", "use_cpu"),
+)
 
 
-def stock_trainer(
-    experiment: Experiment, examples: Sequence[Example], sequences_a_step: int, packing: bool
-) -> SFTTrainer:
+def rows_of(examples: Iterable[Example]) -> list[Row]:
     """Each completion is an example of its own, with the loss on it alone."""
-    rows = [
+    return [
         {"input_ids": [*prompt, *completion], "completion_mask": [0] * len(prompt) + [1] * len(completion)}
         for example in examples
         for prompt, completion in zip(example["prompts"], example["completions"], strict=True)
     ]
+
+
+def stock_trainer(peer: Peer, experiment: Experiment, rows: list[Row], sequences_a_step: int) -> Trainer:
+    recipe, source, ours = experiment.recipe, experiment.source, experiment.arguments
+    packing = peer.endswith("packed")
     a_row = _PACKED_LENGTH / fmean(len(row["input_ids"]) for row in rows) if packing else 1
-    rows_a_pass = max(round(min(_SEQUENCES_A_PASS, sequences_a_step) / a_row), 2)
+    rows_a_step = max(round(sequences_a_step / a_row), 1)
+    # On a processor, small passes waste less on padding and on attention between strangers.
+    rows_a_pass = (1 if packing else 4) if ours.use_cpu else min(rows_a_step, 16 if packing else 64)
     arguments = SFTConfig(
-        **{name: getattr(experiment.arguments, name) for name in _SHARED_SETTINGS},
+        **{name: getattr(ours, name) for name in _SHARED_SETTINGS},
         per_device_train_batch_size=rows_a_pass,
-        gradient_accumulation_steps=max(round(sequences_a_step / a_row / rows_a_pass), 1),
+        gradient_accumulation_steps=max(round(rows_a_step / rows_a_pass), 1),
         packing=packing,
         max_length=_PACKED_LENGTH if packing else None,
         completion_only_loss=True,
         activation_checkpointing=False,
-        use_cpu=True,
         save_strategy="no",
         report_to="none",
         disable_tqdm=True,
     )
-    source = experiment.source
-    set_dropout(source.config, experiment.recipe.dropout)
-    return SFTTrainer(
-        source.load_model(torch.float32),
+    set_dropout(source.config, recipe.dropout)
+    model = source.load_model(compute_dtype(ours) if recipe.lora_rank else torch.float32)
+    trainer = SFTTrainer(
+        model,
         arguments,
         train_dataset=Dataset.from_list(rows),
         processing_class=source.load_tokenizer(),
+        peft_config=new_adapter(recipe, source, model),
     )
+    if peer.startswith("SFTTrainer"):
+        return trainer
+    arguments.remove_unused_columns = False
+    return Trainer(trainer.model, arguments, trainer.data_collator, trainer.train_dataset)

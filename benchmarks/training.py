@@ -1,25 +1,28 @@
-"""Training steps: llmsub, and the stock `SFTTrainer` on the same tokens."""
+"""Training steps: llmsub, and the stock trainers on the same tokens."""
 
+import math
 import tempfile
-import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, get_args
 
 import torch
-from transformers import Trainer, TrainerCallback
+from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState
 
-from benchmarks.contest import Contender, FlopCounter, Work, compete, memory_mib, print_outcomes
-from benchmarks.stock_trainer import stock_trainer
+from benchmarks.contest import Contender, compete, print_outcomes
+from benchmarks.meters import ON_GPU, Meter, Work
+from benchmarks.stock_trainer import Peer, rows_of, stock_trainer
 from llmsub.training.examples import WholeStepSampler
+from llmsub.training.experiment import Experiment
 from llmsub.training.run import experiment_with, trainer_for
 
 Batch = dict[str, torch.Tensor]
 
-# With every substitute as a sequence, a whole step would take the peer minutes.
-_MOST_SEQUENCES_A_STEP = 32
-_MOST_PEER_STEPS = 2
+# With every substitute as a sequence, a whole step would take a processor minutes.
+_MOST_SEQUENCES_A_STEP = math.inf if ON_GPU else 24
+_MOST_PEER_STEPS = math.inf if ON_GPU else 2
 
 
 def time_training(title: str, settings: dict[str, Any], steps: int, rounds: int) -> None:
@@ -27,60 +30,72 @@ def time_training(title: str, settings: dict[str, Any], steps: int, rounds: int)
     with tempfile.TemporaryDirectory() as folder:
         settings = settings | {"output_dir": folder, "max_steps": steps + 1, "eval_strategy": "no"}
         contenders = [
-            Contender("llmsub", partial(_llmsub, settings)),
-            Contender("SFTTrainer, padded", partial(_stock, settings, packing=False)),
-            Contender("SFTTrainer, packed", partial(_stock, settings, packing=True)),
+            Contender("llmsub", partial(_llmsub, settings), torch.bfloat16 if ON_GPU else torch.float32),
+            *(Contender(peer, partial(_stock, peer, settings)) for peer in get_args(Peer)),
         ]
-        print_outcomes(title, "targets", compete(contenders, rounds))
+        print_outcomes(title, compete(contenders, rounds))
 
 
-def _llmsub(settings: dict[str, Any]) -> Work:
-    trainer = trainer_for(experiment_with(settings))
-    return _Stopwatch(trainer, lambda batch: batch["weights"].sum().item()).run()
+def llmsub_steps(experiment: Experiment) -> "TimedSteps":
+    return TimedSteps(trainer_for(experiment), lambda batch: batch["weights"].sum().item())
 
 
-def _stock(settings: dict[str, Any], packing: bool) -> Work:
-    experiment = experiment_with(settings)
-    encoder = experiment.encoder(experiment.source.load_tokenizer())
-    all_examples = experiment.examples(encoder)
+def stock_steps(peer: Peer, experiment: Experiment) -> "TimedSteps":
+    """A peer draws from the sequences of llmsub's timed steps, and its tokens count for their share."""
+    all_examples = experiment.examples(experiment.encoder(experiment.source.load_tokenizer()))
     steps, batch_size = experiment.arguments.max_steps, experiment.recipe.global_batch_size
-    keys = islice(WholeStepSampler(all_examples, batch_size), 2 * steps * batch_size)  # so no step is short
+    keys = islice(WholeStepSampler(all_examples, batch_size), batch_size, steps * batch_size)
     examples = [all_examples[key] for key in keys]
-    weights = [weight for example in examples for weight in example["weights"]]
+    rows = rows_of(examples)
+    targets = sum(sum(example["weights"]) for example in examples)
+    targets_a_token = targets / sum(len(row["input_ids"]) for row in rows)
 
     def targets_in(batch: Batch) -> float:
-        return (batch["labels"] == encoder.end_token).sum().item() * sum(weights) / len(weights)
+        return batch.get("attention_mask", batch["input_ids"] >= 0).sum().item() * targets_a_token
 
-    trainer = stock_trainer(
-        experiment, examples, min(len(weights) * batch_size // len(examples), _MOST_SEQUENCES_A_STEP), packing
-    )
-    trainer.args.max_steps = min(steps, _MOST_PEER_STEPS + 1)
-    return _Stopwatch(trainer, targets_in).run(count_flops=False)  # its output layer bypasses the counter
+    sequences_a_step = int(min(len(rows) * batch_size / len(examples), _MOST_SEQUENCES_A_STEP))
+    rows *= math.ceil(steps * batch_size / len(examples))  # so that no step is short
+    return TimedSteps(stock_trainer(peer, experiment, rows, sequences_a_step), targets_in)
 
 
-class _Stopwatch(TrainerCallback):
+class TimedSteps(TrainerCallback):
     """Times a trainer from the end of its first step to the end of its last."""
 
     def __init__(self, trainer: Trainer, targets_in: Callable[[Batch], float]) -> None:
-        self._trainer, self._targets_in = trainer, targets_in
-        self._counter = FlopCounter(trainer.model)
+        self.trainer, self._targets_in = trainer, targets_in
         self._targets = 0.0
-        self._readings: list[tuple[float, float, float]] = []
 
-    def run(self, count_flops: bool = True) -> Work:
-        loaded, training_step = memory_mib(), self._trainer.training_step
+    def run(self, most_steps: float = math.inf, most_seconds: float = math.inf) -> Work:
+        training_step = self.trainer.training_step
 
         def counted_step(model: torch.nn.Module, batch: Batch, *others: Any) -> torch.Tensor:
             self._targets += self._targets_in(batch)
             return training_step(model, batch, *others)
 
-        self._trainer.training_step = counted_step
-        self._trainer.add_callback(self)
-        self._trainer.train()
-        first, *_, last = self._readings
-        targets, seconds, forward_flops = (end - start for start, end in zip(first, last, strict=True))
-        return Work(targets, seconds, loaded, 3 * forward_flops * count_flops)
+        self._meter, self._most_steps, self._most_seconds = (
+            Meter(self.trainer.model),
+            most_steps,
+            most_seconds,
+        )
+        self.trainer.training_step = counted_step
+        self.trainer.add_callback(self)
+        self.trainer.train()
+        return self._work
 
-    def on_step_end(self, _: Any, __: Any, control: Any, **___: Any) -> None:
+    def on_step_end(self, _: Any, state: TrainerState, control: TrainerControl, **__: Any) -> None:
+        if state.global_step == 1:
+            self._targets = 0
+            self._meter.start()
+        self._work = self._meter.work(self._targets)
         control.should_save = False
-        self._readings.append((self._targets, time.perf_counter(), self._counter.flops))
+        if state.global_step > self._most_steps or self._work.seconds > self._most_seconds:
+            control.should_training_stop = True
+
+
+def _llmsub(settings: dict[str, Any]) -> Work:
+    return llmsub_steps(experiment_with(settings)).run()
+
+
+def _stock(peer: Peer, settings: dict[str, Any]) -> Work:
+    work = stock_steps(peer, experiment_with(settings)).run(_MOST_PEER_STEPS)
+    return replace(work, flops=0)  # TRL's output layer bypasses the counter

@@ -1,8 +1,10 @@
 """The peers do the same job as llmsub. Nothing here is timed."""
 
+import re
+
 import pytest
 
-from benchmarks import contest, decoding, training
+from benchmarks import contest, decoding, race, sizes, training
 from llmsub.data import load
 
 
@@ -11,14 +13,14 @@ def outcomes(monkeypatch):
     """What would be printed, by contender. All run in this process, which saves starting torch for each."""
     found = {}
 
-    def compete(contenders, rounds):
-        return [contest.Outcome(each, each.work(), peak_mib=0) for each in contenders]
+    def compete(contenders, rounds=1):
+        return [contest.Outcome(each, each.work()) for each in contenders]
 
-    def note(_, __, printed):
+    def note(_, printed):
         found.update({each.contender.name: each for each in printed})
 
-    for module in (decoding, training):
-        monkeypatch.setattr(module, "compete", compete)
+    for module in (decoding, training, race):
+        monkeypatch.setattr(module, "compete_at_once" if module is race else "compete", compete)
         monkeypatch.setattr(module, "print_outcomes", note)
     return found
 
@@ -41,6 +43,24 @@ def test_every_trainer_counts_the_targets_of_its_timed_steps(outcomes, pretraine
 
     training.time_training("tiny", settings | {"sampling": "topsub"}, steps=2, rounds=1)
 
-    ours, padded, packed = (outcome.work.items for outcome in outcomes.values())
-    assert ours == padded == 32
-    assert packed == pytest.approx(32, rel=0.3)
+    ours, *peers = (outcome.work.items for outcome in outcomes.values())
+    assert ours == 32
+    assert peers == pytest.approx([32] * 3, rel=0.3)
+
+
+def test_a_race_scores_every_runner(outcomes, pretrained):
+    paper = {"model": pretrained("gpt2"), "data": "sample", "use_cpu": True, "targets_per_example": 1}
+
+    race.race(paper, [1e-3], minutes=1e-9, steps=2, targets=2)
+
+    assert list(outcomes) == ["llmsub, seed 0", "Trainer, packed, rate 0.001"]
+    assert all(re.fullmatch(r"[\d.]+ \[.+\]", outcome.notes["oot"]) for outcome in outcomes.values())
+
+
+def test_a_timed_command_reports_its_memory_or_its_failure(monkeypatch, tiny_data, capsys):
+    monkeypatch.setattr(sizes, "load", lambda _: load(tiny_data))
+    commands = {"score": sizes.WITHOUT_A_MODEL["score"], "broken": "-m llmsub data show absent.jsonl"}
+
+    sizes.time_commands(commands, [3])
+
+    assert re.search(r"score +[\d.]+ s, [1-9]\d+ MiB\s+broken +status 2", capsys.readouterr().out)

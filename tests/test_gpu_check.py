@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[1] / "benchmarks" / "gpu_check.py"
-
 
 def test_all_checks_pass_on_the_cpu_with_a_tiny_shape(tmp_path):
     pytest.importorskip("deepspeed")
     run = subprocess.run(
-        [sys.executable, SCRIPT, "--shapes", "tiny", "--work_dir", tmp_path],
+        [sys.executable, "-m", "benchmarks.gpu_check", "--shapes", "tiny", "--work_dir", tmp_path],
+        cwd=Path(__file__).parents[1],
         env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
         capture_output=True,
         text=True,
