@@ -80,6 +80,17 @@ def test_a_long_context_is_cut_around_the_target(encoder, before, after, answer_
     assert encoder.substitute(completion[:-1]) == answer
 
 
+def test_neighbours_in_a_long_document_share_their_context(encoder):
+    words = [f"w{number}" for number in range(600)]
+    text, roomy = " ".join(words), Encoder(encoder.tokenizer, DEFAULT_TEMPLATE, 256)
+
+    prompts = [roomy.prompt(Instance(text, *locate(text, word))) for word in words[300:400]]
+
+    contexts = [encoder.tokenizer.decode(prompt[1:]).split("\n")[0] for prompt in prompts]
+    assert len(set(contexts)) <= 10
+    assert all(" ".join(words[place - 3 : place + 4]) in each for place, each in enumerate(contexts, 300))
+
+
 def test_a_limit_that_cannot_hold_target_and_answer_is_an_error(encoder):
     with pytest.raises(UserError, match="max_length is 64"):
         encoder.pairs(around("begin"), ["very " * 80 + "long"])

@@ -56,13 +56,18 @@ class Instance:
 
     def within(self, reach: int) -> Self:
         """With only the whole words that lie within `reach` characters on either side of the target."""
-        before, after = (
-            self.text[max(self.start - reach, 0) : self.start],
-            self.text[self.end : self.end + reach],
-        )
-        if self.start > reach:
+        return self._between(self.start - reach, self.end + reach)
+
+    def in_shared_window(self, reach: int) -> Self:
+        """About as much text as `within`, but the same for all targets in a stretch of `reach` characters."""
+        stretch, margin = self.start - self.start % max(reach, 1), reach // 2
+        return self._between(stretch - margin, max(stretch + reach + margin, self.end + margin // 2))
+
+    def _between(self, first: int, last: int) -> Self:
+        before, after = self.text[max(first, 0) : self.start], self.text[self.end : last]
+        if first > 0:
             before = re.sub(r"^\S*\s+", "", before)
-        if self.end + reach < len(self.text):
+        if last < len(self.text):
             after = re.sub(r"\s\S*\Z", "", after)
         text = before + self.target + after
         return replace(self, text=text, start=len(before), end=len(text) - len(after))

@@ -84,8 +84,7 @@ class Encoder:
                     f" {len(tokens) + self.max_length - room} tokens even without context,"
                     f" but max_length is {self.max_length}; raise it or shorten them"
                 )
-            context = max(instance.start, len(instance.text) - instance.end)
-            reach = min(reach, len(text) if self.template.needs_wordnet else context) * 7 // 8
+            reach = reach * 7 // 8  # alike for every target, so that neighbours get the same window
 
     def listed(self, tokens: Tokens, has_ended: bool) -> list[str]:
         """The substitutes in what a model wrote after `opening`."""

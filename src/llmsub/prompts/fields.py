@@ -8,10 +8,10 @@ from llmsub.instance import Instance, find_occurrences
 
 
 class Fields:
-    """`reach` is how many characters of context to keep on either side of the target, and of synonyms."""
+    """About `reach` characters are kept of the context on either side of the target, and of synonyms."""
 
     def __init__(self, instance: Instance, language: str, reach: int | None = None) -> None:
-        self._instance = instance if reach is None else instance.within(reach)
+        self._instance = instance if reach is None else instance.in_shared_window(reach)
         self._is_english = language == "en"
         self._reach = reach
 

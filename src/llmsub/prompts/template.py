@@ -45,7 +45,7 @@ class Template:
     def render_prompt(
         self, instance: Instance, language: str = "en", *, for_list: bool = False, reach: int | None = None
     ) -> str:
-        """`reach` limits the context, in characters on either side of the target."""
+        """`reach` limits the context, to about so many characters on either side of the target."""
         prompt = (for_list and self.list_prompt) or self.prompt
         return prompt.format_map(Fields(instance, language, reach))
 
