@@ -6,12 +6,15 @@ It plugs into `transformers` as an attention implementation, and is plain `sdpa`
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 _NAME = "forest"
+# Not cuDNN's, which builds a graph for each shape: no two forests have the same.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def attention_arguments(model: torch.nn.Module, keys: torch.Tensor, visible: torch.Tensor) -> dict[str, Any]:
@@ -50,14 +53,15 @@ def _attend(
     # The heads that share a key head attend as one, with their queries end to end.
     padded = pad(query.squeeze(0).transpose(0, 1), (0, 0, 0, 0, 0, blocks * size - nodes))
     queries = padded.reshape(blocks, size, key_heads, sharers, -1).permute(0, 2, 3, 1, 4).flatten(2, 3)
-    attended = scaled_dot_product_attention(
-        queries,
-        of_each_block(key),
-        of_each_block(value),
-        attention_mask,
-        dropout_p=options.get("dropout", 0.0),
-        scale=options.get("scaling"),
-    )
+    with sdpa_kernel(_KERNELS):
+        attended = scaled_dot_product_attention(
+            queries,
+            of_each_block(key),
+            of_each_block(value),
+            attention_mask,
+            dropout_p=options.get("dropout", 0.0),
+            scale=options.get("scaling"),
+        )
     by_node = attended.unflatten(2, (sharers, size)).permute(0, 3, 1, 2, 4)
     return by_node.reshape(1, blocks * size, heads, -1)[:, :nodes], None
 

@@ -101,11 +101,12 @@ class ModelSource:
 
     def load_centred(self, dtype: torch.dtype) -> PreTrainedModel:
         """The same probabilities from logits near 0. GPT-2's lie near -100, which half precision blurs."""
-        if dtype == torch.float32 or self.config.model_type != "gpt2":
+        if self.config.model_type != "gpt2":
             return self.load_model(dtype)
         model = self.load_model(torch.float32)
         head = model.get_output_embeddings()
         head.weight = torch.nn.Parameter(head.weight - head.weight.mean(0))
+        model.config.tie_word_embeddings = False
         return model.to(dtype)
 
     @contextmanager

@@ -68,9 +68,12 @@ class Substituter:
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
         postprocessor = Postprocessor(postprocess, reranker, place) if postprocess else None
-        # A repetition penalty acts on the logits themselves.
-        load = source.load_model if encoder.writes_lists else source.load_centred
-        model = load(decoding_dtype(place, dtype)).to(place).eval().requires_grad_(False)
+        precision = decoding_dtype(place, dtype)
+        # A list's repetition penalty acts on the logits themselves, so they must stay where they are.
+        load = (
+            source.load_centred if precision.itemsize < 4 and not encoder.writes_lists else source.load_model
+        )
+        model = load(precision).to(place).eval().requires_grad_(False)
         pack_linear_layers(model)
         check_forest_support(model, encoder.tokenizer, encoder.max_length, model.dtype)
         return cls(
