@@ -35,8 +35,17 @@ class Outcome:
 
 def compete(contenders: Sequence[Contender], rounds: int) -> list[Outcome]:
     """Each one's best. They take turns, since a machine's speed may drift."""
-    by_round = [list(map(_in_a_new_process, contenders)) for _ in range(rounds)]
-    return [max(own, key=lambda outcome: outcome.rate) for own in zip(*by_round, strict=True)]
+    outcomes: dict[str, list[Outcome]] = {}
+    for contender in [*contenders] * rounds:
+        try:
+            outcome = _in_a_new_process(contender)
+        except RuntimeError as error:  # a peer may lack memory or a library here
+            if contender is contenders[0]:
+                raise
+            print(f"{contender.name} did not run: {error}")
+        else:
+            outcomes.setdefault(contender.name, []).append(outcome)
+    return [max(own, key=lambda outcome: outcome.rate) for own in outcomes.values()]
 
 
 def compete_at_once(contenders: Sequence[Contender]) -> list[Outcome]:

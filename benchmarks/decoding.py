@@ -1,5 +1,6 @@
 """The top ten at a beam width of 50: llmsub, CTranslate2 and `generate`, from the same prompts."""
 
+import math
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -23,12 +24,12 @@ from llmsub_eval.metrics.ratio import aggregate
 from llmsub_eval.significance import confidence_intervals
 
 K, WIDTH = 10, 50
-_TARGETS_FOR_GENERATE = 3  # it takes seconds for each
+_TARGETS_FOR_GENERATE = 64 if ON_GPU else 4  # it takes a processor seconds for each
 _DTYPE = decoding_dtype(DEVICE)
 _WARM_UP = Instance("Let me begin again.", 7, 12)
 
-Lists = list[list[str]]
-"""For each target, the lemmas that were found, best first."""
+Lists = dict[int, list[str]]
+"""By a target's place in the sample, the lemmas that were found, best first."""
 
 
 def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]], rounds: int) -> None:
@@ -43,17 +44,22 @@ def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]], round
                     Contender(f"CTranslate2, {precision}", partial(_ctranslate2, *job, converted, precision))
                     for precision in (str(_DTYPE).removeprefix("torch."), "int8")
                 ),
-                Contender("generate", partial(_generate, checkpoint, instances[:_TARGETS_FOR_GENERATE])),
+                Contender("generate", partial(_generate, *job)),
             ]
             outcomes = compete(contenders, rounds)
             judged = [_judged(each, outcomes[0].work.outputs, instances) for each in outcomes]
             print_outcomes(f"{checkpoint}: {title}", judged)
 
 
+def suggested_lemmas(substituter: Substituter, instances: Sequence[Instance]) -> Lists:
+    found = enumerate(substituter.suggest_many(instances, K))
+    return {place: [word.lemma for word in words] for place, words in found}
+
+
 def oot_of(lists: Lists, instances: Sequence[Instance]) -> str:
     judged = [
-        weighted.judge(instance.substitutes, ([word] for word in words))
-        for instance, words in zip(instances, lists, strict=True)
+        weighted.judge(instances[place].substitutes, ([word] for word in words))
+        for place, words in lists.items()
     ]
     metrics = aggregate(judged, scale=100)
     low, high = confidence_intervals(metrics)["oot"]
@@ -65,12 +71,12 @@ def _llmsub(checkpoint: str, instances: Sequence[Instance], dtype: str | None) -
     meter = Meter(substituter.model)
     list(substituter.suggest_many([_WARM_UP], K))
     meter.start()
-    lists = [[word.lemma for word in words] for words in substituter.suggest_many(instances, K)]
+    lists = suggested_lemmas(substituter, instances)
     return replace(meter.work(len(instances)), outputs=lists)
 
 
 def _generate(checkpoint: str, instances: Sequence[Instance]) -> Work:
-    encoder, model = _encoder(checkpoint), ModelSource(checkpoint).load_model(_DTYPE).to(DEVICE)
+    encoder, model = _encoder(checkpoint), ModelSource(checkpoint).load_centred(_DTYPE).to(DEVICE)
     with torch.no_grad():
         model(torch.tensor([[0]], device=DEVICE))  # brings the weights into memory
 
@@ -86,7 +92,11 @@ def _generate(checkpoint: str, instances: Sequence[Instance]) -> Work:
             use_cache=True,
         )[:, len(prompt) :].tolist()
 
-    return _timed_peer(lambda prompts: list(map(answers_to, prompts)), encoder, instances)
+    # The middle one of each equal share by length, so that these few cost what the others would.
+    by_length = sorted(enumerate(instances), key=lambda pair: len(encoder.prompt(pair[1])))
+    stride = math.ceil(len(instances) / _TARGETS_FOR_GENERATE)
+    typical = dict(by_length[stride // 2 :: stride])
+    return _timed_peer(lambda prompts: list(map(answers_to, prompts)), encoder, typical)
 
 
 def _ctranslate2(checkpoint: str, instances: Sequence[Instance], converted: str, precision: str) -> Work:
@@ -106,7 +116,7 @@ def _ctranslate2(checkpoint: str, instances: Sequence[Instance], converted: str,
             batch = list(alike)
             results = generator.generate_batch(
                 list(map(encoder.tokenizer.convert_ids_to_tokens, batch)),
-                max_batch_size=4,
+                max_batch_size=16 if ON_GPU else 4,
                 asynchronous=True,
                 beam_size=WIDTH,
                 num_hypotheses=K,
@@ -117,19 +127,23 @@ def _ctranslate2(checkpoint: str, instances: Sequence[Instance], converted: str,
             pending |= dict(zip(batch, results, strict=True))
         return [pending[prompt].result().sequences_ids for prompt in prompts]
 
-    return _timed_peer(answers, encoder, instances)
+    return _timed_peer(answers, encoder, dict(enumerate(instances)))
 
 
 def _timed_peer(
-    answers: Callable[[list[Tokens]], list[list[list[int]]]], encoder: Encoder, instances: Sequence[Instance]
+    answers: Callable[[list[Tokens]], list[list[list[int]]]], encoder: Encoder, instances: dict[int, Instance]
 ) -> Work:
     """A peer's time leaves out tokenising and cleaning up, which llmsub's includes."""
-    prompts, meter = list(map(encoder.prompt, instances)), Meter()
+    prompts, meter = list(map(encoder.prompt, instances.values())), Meter()
     answers([encoder.prompt(_WARM_UP)])
     meter.start()
     found = answers(prompts)
     work = meter.work(len(instances))
-    return replace(work, outputs=[_cleaned(*pair, encoder) for pair in zip(instances, found, strict=True)])
+    lists = {
+        place: _cleaned(instances[place], tokens, encoder)
+        for place, tokens in zip(instances, found, strict=True)
+    }
+    return replace(work, outputs=lists)
 
 
 def _cleaned(instance: Instance, answers: list[list[int]], encoder: Encoder) -> list[str]:
@@ -144,7 +158,7 @@ def _cleaned(instance: Instance, answers: list[list[int]], encoder: Encoder) -> 
 def _judged(outcome: Outcome, ours: Lists, instances: Sequence[Instance]) -> Outcome:
     lists: Lists = outcome.work.outputs
     # A peer's list is shorter where it holds the target or a variant.
-    agreement = fmean(words == own[: len(words)] for words, own in zip(lists, ours, strict=False))
+    agreement = fmean(words == ours[place][: len(words) or None] for place, words in lists.items())
     oot = oot_of(lists, instances) if len(lists) == len(instances) else ""
     return replace(outcome, notes={"same list": f"{agreement:.0%}", "oot": oot})
 
@@ -159,6 +173,6 @@ def _converted_for_ctranslate2(checkpoint: str, folder: str) -> str:
     from ctranslate2.converters import TransformersConverter
 
     source, whole = ModelSource(checkpoint), f"{folder}/whole"  # with an adapter merged in
-    source.load_model(_DTYPE).save_pretrained(whole)
+    source.load_centred(_DTYPE).save_pretrained(whole)
     source.load_tokenizer().save_pretrained(whole)
     return TransformersConverter(whole).convert(f"{folder}/converted")

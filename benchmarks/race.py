@@ -1,55 +1,67 @@
 """Training time to a validation score: llmsub's defaults, against PromptSub's recipe on a stock trainer."""
 
+import math
 import random
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from benchmarks.contest import Contender, compete_at_once, print_outcomes
-from benchmarks.decoding import K, oot_of
+from benchmarks.contest import Contender, compete_at_once
+from benchmarks.decoding import oot_of, suggested_lemmas
 from benchmarks.meters import Work
-from benchmarks.training import llmsub_steps, stock_steps
+from benchmarks.stock_trainer import FASTEST_ON_A_PROCESSOR
+from benchmarks.training import TimedSteps, llmsub_steps, stock_steps
+from llmsub.cli.shell import print_table
 from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.substituter import Substituter
+from llmsub.training.experiment import Experiment
 from llmsub.training.run import experiment_with
 
-_PEER = "Trainer, packed"
 _MORE_STEPS_THAN_TIME_ALLOWS = 1000  # the paper's learning rate is constant
 
 
 def race(
     paper: dict[str, Any], learning_rates: Sequence[float], minutes: float, steps: int, targets: int
 ) -> None:
-    """The peers run at once, for `minutes`. Then as many seeds of llmsub do, for `steps`."""
+    """As many seeds of llmsub as there are peers run at once. Then the peers do."""
     own = {name: paper[name] for name in ("model", "data", "use_cpu")} | {"max_steps": steps}
     paper = paper | {"max_steps": _MORE_STEPS_THAN_TIME_ALLOWS}
+    stock = partial(_scored, partial(stock_steps, FASTEST_ON_A_PROCESSOR), targets, minutes)
     peers = [
-        Contender(
-            f"{_PEER}, rate {rate:g}", partial(_trained, paper | {"learning_rate": rate}, targets, minutes)
-        )
+        Contender(f"{FASTEST_ON_A_PROCESSOR}, rate {rate:g}", partial(stock, paper | {"learning_rate": rate}))
         for rate in learning_rates
     ]
     ours = [
-        Contender(f"llmsub, seed {seed}", partial(_trained, own | {"seed": seed}, targets))
+        Contender(
+            f"llmsub, seed {seed}", partial(_scored, llmsub_steps, targets, math.inf, own | {"seed": seed})
+        )
         for seed in range(len(peers))
     ]
-    outcomes = [
-        replace(each, notes={"minutes": f"{each.work.seconds / 60:.1f}", "oot": each.work.outputs})
-        for each in compete_at_once(ours) + compete_at_once(peers)
-    ]
-    print_outcomes(f"{paper['model']}: oot on {targets} validation targets", outcomes)
+    print_table(
+        ("", "minutes", "targets seen", "validation oot"),
+        [
+            (
+                each.contender.name,
+                f"{each.work.seconds / 60:.1f}",
+                f"{each.work.items:.0f}",
+                each.work.outputs,
+            )
+            for each in compete_at_once(ours) + compete_at_once(peers)
+        ],
+    )
 
 
-def _trained(settings: dict[str, Any], targets: int, peer_minutes: float | None = None) -> Work:
+def _scored(
+    steps_of: Callable[[Experiment], TimedSteps], targets: int, minutes: float, settings: dict[str, Any]
+) -> Work:
     with tempfile.TemporaryDirectory() as folder:
         experiment = experiment_with(settings | {"output_dir": folder, "eval_strategy": "no"})
-        steps = stock_steps(_PEER, experiment) if peer_minutes else llmsub_steps(experiment)
-        work = steps.run(most_seconds=60 * peer_minutes) if peer_minutes else steps.run()
+        steps = steps_of(experiment)
+        work = steps.run(most_seconds=60 * minutes)
     model = steps.trainer.model.eval()
     pack_linear_layers(model)
     substituter = Substituter(model, experiment.encoder(experiment.source.load_tokenizer()))
     sample = random.Random(0).sample(experiment.data.validation, targets)
-    lists = [[word.lemma for word in words] for words in substituter.suggest_many(sample, K)]
-    return replace(work, flops=0, outputs=oot_of(lists, sample))
+    return replace(work, outputs=oot_of(suggested_lemmas(substituter, sample), sample))

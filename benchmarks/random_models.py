@@ -30,4 +30,5 @@ def save_random_model(shape: str, folder: Path) -> None:
     torch.manual_seed(0)
     with DEVICE:
         AutoModelForCausalLM.from_config(config, dtype=torch.float16).save_pretrained(folder)
+    torch.cuda.empty_cache()
     Manifest(DEFAULT_TEMPLATE, "en", DEFAULT_MAX_LENGTH).write(folder)

@@ -22,6 +22,7 @@ from llmsub_eval.formats.suggestions import write_records
 
 _API = "-c 'from llmsub.data import load; from llmsub import Substituter; "
 _GOLD = "--scorer weighted --gold long.jsonl"
+_MOST_IN_A_DOCUMENT = 1000  # each line of the file repeats the text
 
 WITHOUT_A_MODEL = {
     "--help": "-m llmsub --help",
@@ -36,6 +37,7 @@ WITH_A_MODEL = {
     "suggest, long contexts": "-m llmsub suggest --model {model} --input long.jsonl",
     "suggest, Spanish": "-m llmsub suggest --model {model} --input spanish.jsonl --language es",
     "suggest, phrases": "-m llmsub suggest --model {model} --input phrases.jsonl",
+    "suggest, one document": "-m llmsub suggest --model {model} --input document.jsonl",
     "suggest, reranked": "-m llmsub suggest --model {model} --input long.jsonl --postprocess rerank",
     "suggest, lists": "-m llmsub suggest --model {list_model} --input long.jsonl",
     "rank_many": _API + 'import sys; tasks = [(each, list(each.substitutes)) for each in load("long.jsonl")];'
@@ -73,11 +75,13 @@ def _timed(command: str, folder: str) -> str:
 
 
 def _write_inputs(folder: Path, size: int) -> None:
-    long = list(_stretched(load("swords:dev"), size))
+    swords = load("swords:dev")
+    long = list(_stretched(swords, size))
     inputs = {
         "long": long,
         "spanish": _stretched(load("tsar2022-es:test"), size),
         "phrases": map(_as_a_phrase, long),
+        "document": _long_words_of(" ".join(dict.fromkeys(each.text for each in swords)), size),
     }
     for name, instances in inputs.items():
         write_records(folder / f"{name}.jsonl", map(to_record, instances))
@@ -95,6 +99,14 @@ def _stretched(instances: Iterable[Instance], size: int) -> Iterator[Instance]:
         shift = len(lead := f"{number}. ")
         span = {"start": each.start + shift, "end": each.end + shift}
         yield replace(each, text=lead + each.text, **span, id=str(number), sentence_id=None)
+
+
+def _long_words_of(text: str, size: int) -> list[Instance]:
+    spans = [word.span() for word in re.finditer(r"(?<= )[a-z]{6,}(?= )", text)][
+        : min(size, _MOST_IN_A_DOCUMENT)
+    ]
+    text = text[: spans[-1][1] + 1000]
+    return [Instance(text, *span) for span in spans]
 
 
 def _as_a_phrase(each: Instance) -> Instance:

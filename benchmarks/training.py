@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any, get_args
+from typing import Any
 
 import torch
 from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState
 
 from benchmarks.contest import Contender, compete, print_outcomes
 from benchmarks.meters import ON_GPU, Meter, Work
-from benchmarks.stock_trainer import Peer, rows_of, stock_trainer
+from benchmarks.stock_trainer import PEERS, Peer, rows_of, stock_trainer
 from llmsub.training.examples import WholeStepSampler
 from llmsub.training.experiment import Experiment
 from llmsub.training.run import experiment_with, trainer_for
@@ -31,7 +31,7 @@ def time_training(title: str, settings: dict[str, Any], steps: int, rounds: int)
         settings = settings | {"output_dir": folder, "max_steps": steps + 1, "eval_strategy": "no"}
         contenders = [
             Contender("llmsub", partial(_llmsub, settings), torch.bfloat16 if ON_GPU else torch.float32),
-            *(Contender(peer, partial(_stock, peer, settings)) for peer in get_args(Peer)),
+            *(Contender(str(peer), partial(_stock, peer, settings)) for peer in PEERS),
         ]
         print_outcomes(title, compete(contenders, rounds))
 
@@ -54,7 +54,7 @@ def stock_steps(peer: Peer, experiment: Experiment) -> "TimedSteps":
         return batch.get("attention_mask", batch["input_ids"] >= 0).sum().item() * targets_a_token
 
     sequences_a_step = int(min(len(rows) * batch_size / len(examples), _MOST_SEQUENCES_A_STEP))
-    rows *= math.ceil(steps * batch_size / len(examples))  # so that no step is short
+    rows += rows[:sequences_a_step]  # for the first step
     return TimedSteps(stock_trainer(peer, experiment, rows, sequences_a_step), targets_in)
 
 
