@@ -110,5 +110,5 @@ def _long_words_of(text: str, size: int) -> list[Instance]:
 
 
 def _as_a_phrase(each: Instance) -> Instance:
-    more = re.match(r"( \w+){,5}", each.text[each.end :])
+    more = re.match(r"( \w+(?= )){,5}", each.text[each.end :])
     return replace(each, end=each.end + (more.end() if more else 0), lemma=None, pos=None)
