@@ -91,6 +91,12 @@ def test_neighbours_in_a_long_document_share_their_context(encoder):
     assert all(" ".join(words[place - 3 : place + 4]) in each for place, each in enumerate(contexts, 300))
 
 
+def test_a_space_in_chinese_does_not_cost_the_context():
+    window = around("高兴", "天气很好" * 100 + " ", " " + "我们出门" * 100).in_shared_window(100)
+
+    assert "天气很好 高兴 我们出门" in window.text and len(window.text) <= 200
+
+
 def test_a_limit_that_cannot_hold_target_and_answer_is_an_error(encoder):
     with pytest.raises(UserError, match="max_length is 64"):
         encoder.pairs(around("begin"), ["very " * 80 + "long"])

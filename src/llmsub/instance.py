@@ -23,6 +23,9 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _APOSTROPHE = "['\u2019]"
 _INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=[nN]){_APOSTROPHE}[tT]\b")
 _NEGATION = re.compile(rf"n{_APOSTROPHE}t\b", re.IGNORECASE)
+# In a script without spaces, a run up to the next one is context and no half word.
+_CUT_FIRST_WORD = re.compile(rf"^[^\s{_UNSPACED}]*\s+")
+_CUT_LAST_WORD = re.compile(rf"\s[^\s{_UNSPACED}]*\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +69,9 @@ class Instance:
     def _between(self, first: int, last: int) -> Self:
         before, after = self.text[max(first, 0) : self.start], self.text[self.end : last]
         if first > 0:
-            before = re.sub(r"^\S*\s+", "", before)
+            before = _CUT_FIRST_WORD.sub("", before)
         if last < len(self.text):
-            after = re.sub(r"\s\S*\Z", "", after)
+            after = _CUT_LAST_WORD.sub("", after)
         text = before + self.target + after
         return replace(self, text=text, start=len(before), end=len(text) - len(after))
 
