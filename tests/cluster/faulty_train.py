@@ -13,6 +13,7 @@ original = getattr(ForestTrainer, method)
 
 def fatal(trainer, *arguments, **options):
     if trainer.state.global_step == int(step) and trainer.args.process_index == trainer.args.world_size - 1:
+        print(f"Killed at {method}:{step}", flush=True)  # the launcher may report the other rank's exit first
         os.kill(os.getpid(), signal.SIGKILL)
     return original(trainer, *arguments, **options)
 

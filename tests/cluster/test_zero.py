@@ -163,9 +163,8 @@ def test_a_stopped_run_continues_on_another_number_of_ranks(
 
 def test_a_rank_killed_mid_step_and_then_mid_save_fails_the_job_and_the_rerun_is_right(launch, plain, folder):
     for kill_at in ("compute_loss:3", "_save_optimizer_and_scheduler:4"):
-        assert "return code = -9" in launch(
-            "zero3", script=FAULTY_TRAIN, kill_at=kill_at, save_steps=1, succeeds=False
-        )
+        log = launch("zero3", script=FAULTY_TRAIN, kill_at=kill_at, save_steps=1, succeeds=False)
+        assert f"Killed at {kill_at}" in log
     assert (folder / "checkpoint-4").exists()
 
     log = launch("zero3")
