@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from typing import Any
 
 import torch
 
@@ -26,7 +25,7 @@ class Contender:
 class Outcome:
     contender: Contender
     work: Work
-    notes: dict[str, Any] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
 
     @property
     def rate(self) -> float:

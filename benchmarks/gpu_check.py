@@ -11,7 +11,6 @@ import gc
 import json
 import math
 import multiprocessing
-import resource
 import sys
 import tempfile
 import time
@@ -24,7 +23,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.meters import DEVICE
+from benchmarks.meters import DEVICE, ON_GPU, host_peak_mib
 from benchmarks.random_models import DATA, SHAPES, save_random_model
 from llmsub.data import load
 from llmsub.errors import UserError
@@ -132,18 +131,18 @@ def search(model_folder: Path) -> Result:
 
 
 def this_card() -> Card | None:
-    if DEVICE.type == "cpu":
+    if not ON_GPU:
         return None
     card = torch.cuda.get_device_properties(DEVICE)
     return Card(card.name, card.total_memory / GIB, (card.major, card.minor))
 
 
 def host_peak() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return round(host_peak_mib() * 2**20)
 
 
 def device_peak() -> int:
-    return torch.cuda.max_memory_allocated() if DEVICE.type == "cuda" else host_peak()
+    return torch.cuda.max_memory_allocated() if ON_GPU else host_peak()
 
 
 def in_gib(size: float) -> float:
@@ -151,7 +150,7 @@ def in_gib(size: float) -> float:
 
 
 def attempt(check: Callable[[Path], Result], model_folder: Path) -> Result:
-    if DEVICE.type == "cuda":
+    if ON_GPU:
         gc.collect()
         torch.cuda.empty_cache()
         torch.cuda.reset_peak_memory_stats()
@@ -167,7 +166,7 @@ def main() -> int:
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=["gpt2-large", "llama7b"])
     parser.add_argument("--work_dir", type=Path, help="Where up to 20 GB of temporary files go.")
     options = parser.parse_args()
-    if DEVICE.type == "cpu" and options.shapes != ["tiny"]:
+    if not ON_GPU and options.shapes != ["tiny"]:
         parser.error("torch finds no GPU here; --shapes tiny runs on the CPU")
 
     device = card.name if (card := this_card()) else "cpu"

@@ -43,15 +43,15 @@ class Meter:
         self.start()
 
     def start(self) -> None:
-        self._flops: list[int] = []  # threads may append at once, but not add
+        self._flops = 0
         self._start = _clock()
 
     def work(self, items: float) -> Work:
-        return Work(items, _clock() - self._start, self._loaded_mib, _peak_mib(), sum(self._flops))
+        return Work(items, _clock() - self._start, self._loaded_mib, _peak_mib(), self._flops)
 
     def _count(self, layer: Any, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
         products = 1 + output.requires_grad * (inputs[0].requires_grad + layer.weight.requires_grad)
-        self._flops.append(products * 2 * inputs[0].numel() * output.shape[-1])
+        self._flops += products * 2 * inputs[0].numel() * output.shape[-1]
 
 
 @cache

@@ -17,8 +17,7 @@ from benchmarks.stock_trainer import PEERS, Peer, rows_of, stock_trainer
 from llmsub.training.examples import WholeStepSampler
 from llmsub.training.experiment import Experiment
 from llmsub.training.run import experiment_with, trainer_for
-
-Batch = dict[str, torch.Tensor]
+from llmsub.training.trainer import Batch
 
 # With every substitute as a sequence, a whole step would take a processor minutes.
 _MOST_SEQUENCES_A_STEP = math.inf if ON_GPU else 24
