@@ -11,7 +11,7 @@ from benchmarks import race as racing
 from benchmarks.decoding import time_decoding
 from benchmarks.meters import ON_GPU
 from benchmarks.random_models import DATA, SHAPES, save_random_model
-from benchmarks.sizes import WITH_A_MODEL, WITHOUT_A_MODEL, time_commands
+from benchmarks.sizes import WITH_A_MODEL, WITH_TRAINING, WITHOUT_A_MODEL, time_commands
 from benchmarks.training import time_training
 from llmsub.cli.shell import new_app, run_app
 from llmsub.data import load
@@ -105,11 +105,13 @@ def sizes(
     list_checkpoint: Annotated[str, Argument(help="One whose template writes lists.")],
     files: Annotated[list[int], Option(help="Targets, for jobs without a model.")] = (1, 1000, 100_000),
     decoded: Annotated[list[int], Option(help="Targets, for jobs with one.")] = (1, 100, 1000),
+    trained: Annotated[list[int], Option(help="Targets, for jobs that train.")] = (10, 100),
 ) -> None:
     """Every command and the Python API, on inputs of growing size."""
     models = {"model": ModelSource(checkpoint).name, "list_model": ModelSource(list_checkpoint).name}
     time_commands(WITHOUT_A_MODEL, files, **models)
     time_commands(WITH_A_MODEL, decoded, **models)
+    time_commands(WITH_TRAINING, trained, **models)
 
 
 def _paper(name: str) -> dict[str, Any]:

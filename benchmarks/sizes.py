@@ -45,6 +45,11 @@ WITH_A_MODEL = {
     "run": "-m llmsub_eval run {model} --benchmark long.jsonl --output_dir results --allow_overlap",
     "report": "-m llmsub_eval report results",
 }
+WITH_TRAINING = {
+    "train, an epoch of LoRA": "-m llmsub train --config lora.yaml --model {model} --output_dir adapter",
+    "merge": "-m llmsub merge adapter --output_dir merged",
+    "study, of that one run": "-m llmsub_eval study study.yaml --output_dir study",
+}
 
 
 def time_commands(commands: dict[str, str], sizes: Sequence[int], **models: str) -> None:
@@ -53,6 +58,7 @@ def time_commands(commands: dict[str, str], sizes: Sequence[int], **models: str)
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             _write_inputs(Path(folder), size)
+            _write_recipes(Path(folder), models.get("model"))
             columns.append([_timed(command.format_map(quoted), folder) for command in commands.values()])
     print_table(("targets", *(f"{size:,}" for size in sizes)), zip(commands, *columns, strict=True))
 
@@ -90,7 +96,18 @@ def _write_inputs(folder: Path, size: int) -> None:
         write_records(
             folder / f"{name}.jsonl", ({"substitutes": draw([*each.substitutes], k=10)} for each in long)
         )
-    (folder / "recipe.yaml").write_text(json.dumps({"output_dir": "run", "hardware": {"gpu": "a100-80"}}))
+
+
+def _write_recipes(folder: Path, model: str | None) -> None:
+    lora = {"data": str(folder / "long.jsonl"), "lora_rank": 8, "num_train_epochs": 1, "validation_size": 0}
+    scoring = {"benchmark": f"{lora['data']}:validation", "allow_overlap": True}
+    recipes = {
+        "recipe": {"output_dir": "run", "hardware": {"gpu": "a100-80"}},
+        "lora": lora,
+        "study": {"settings": lora, "grid": {"model": [model]}, "evaluate": scoring},
+    }
+    for name, recipe in recipes.items():
+        (folder / f"{name}.yaml").write_text(json.dumps(recipe))
 
 
 def _stretched(instances: Iterable[Instance], size: int) -> Iterator[Instance]:
