@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from llmsub import Instance, Substituter, UserError
+from llmsub import Instance, Substituter, UserError, marked_targets
 from llmsub.instance import locate
 from llmsub.prompts import TEMPLATES, template_from
 from llmsub.prompts.encoder import Encoder
@@ -214,3 +214,18 @@ def test_a_recipes_own_template_is_shown_trained_and_saved(command, pretrained, 
     )
     assert saved == json.loads(shown)["prompt"] == "Let me [begin] again. {verb}:"
     assert json.loads(shown)["training"] == [f"{saved} start!"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "cue"),
+    [
+        (
+            "He sat on the *bank* of the river, far from his bank.",
+            'bank in "He sat on the bank of the river," means',
+        ),
+        ("Bank staff left the *bank*.", 'bank in "staff left the bank." means'),
+        ("He sat on\r\n  the *bank*.", "He sat on the bank.\nIn this sentence, bank means"),
+    ],
+)
+def test_the_default_cue_quotes_both_sides_of_a_repeated_target(marked, cue):
+    assert TEMPLATES["default"].render_prompt(*marked_targets(marked)).endswith(cue)

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from llmsub.errors import UserError
-from llmsub.instance import Instance
+from llmsub.instance import Instance, marked_targets
 from llmsub.substitute import Substitute
 
 if TYPE_CHECKING:
     from llmsub.substituter import Substituter
 
-__all__ = ["Instance", "Substitute", "Substituter", "UserError"]
+__all__ = ["Instance", "Substitute", "Substituter", "UserError", "marked_targets"]
 
 
 def __getattr__(name: str) -> Any:

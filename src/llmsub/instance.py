@@ -23,6 +23,8 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _APOSTROPHE = "['\u2019]"
 _INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=[nN]){_APOSTROPHE}[tT]\b")
 _NEGATION = re.compile(rf"n{_APOSTROPHE}t\b", re.IGNORECASE)
+_MARKED = re.compile(r"(?<![\w*])\*([^*\s](?:[^*]*[^*\s])?)\*(?!\*)")
+_SPACES = re.compile(r"\s+")
 # In a script without spaces, a run up to the next one is context and no half word.
 _CUT_FIRST_WORD = re.compile(rf"^[^\s{_UNSPACED}]*\s+")
 _CUT_LAST_WORD = re.compile(rf"\s[^\s{_UNSPACED}]*\Z")
@@ -57,6 +59,17 @@ class Instance:
     def target(self) -> str:
         return self.text[self.start : self.end]
 
+    @property
+    def is_in_capitals(self) -> bool:
+        """The words around the target too, since alone it may be an acronym."""
+        return self.text[max(self.start - 20, 0) : self.end + 20].isupper()
+
+    def unwrapped(self) -> Self:
+        """With a single space for each run of spaces and line breaks."""
+        pieces = self.text[: self.start], self.target, self.text[self.end :]
+        before, target, after = (_SPACES.sub(" ", piece) for piece in pieces)
+        return replace(self, text=before + target + after, start=len(before), end=len(before + target))
+
     def within(self, reach: int) -> Self:
         """With only the whole words that lie within `reach` characters on either side of the target."""
         return self._between(self.start - reach, self.end + reach)
@@ -81,6 +94,15 @@ def part_of_speech(tag: str) -> PartOfSpeech:
     if (name := _PART_OF_SPEECH.get(str(tag).lower().rstrip("."))) is None:
         raise UserError(f"the part of speech {tag!r} is not one of {', '.join(_TAGS)}")
     return name
+
+
+def marked_targets(marked: str) -> list[Instance]:
+    """Those between asterisks, as in "Let me *begin* again.", in the text without them."""
+    text = _MARKED.sub(r"\1", marked)
+    return [
+        Instance(text, match.start() - 2 * earlier, match.end() - 2 * (earlier + 1), id=str(earlier + 1))
+        for earlier, match in enumerate(_MARKED.finditer(marked))
+    ]
 
 
 def cuts_a_word(text: str, start: int, end: int) -> bool:

@@ -53,6 +53,8 @@ class Encoder:
         # The same few thousand substitutes come up again and again.
         self.completion = lru_cache(maxsize=1 << 16)(self._completion)
         self.substitute = lru_cache(maxsize=1 << 16)(self._substitute)
+        # A shrinking window often leaves a prompt as it was.
+        self._beginning = lru_cache(maxsize=1)(lambda text: self._start + self._tokenize(text))
 
     def __reduce__(self) -> tuple[Any, ...]:  # for data loaders' workers; the caches cannot be pickled
         return type(self), (self.tokenizer, self.template, self.max_length, self.language)
@@ -75,7 +77,7 @@ class Encoder:
         reach = self.max_length * _MOST_CHARACTERS_PER_TOKEN
         while True:
             text = self.template.render_prompt(instance, self.language, for_list=for_list, reach=reach)
-            tokens = self._start + self._tokenize(text)
+            tokens = self._beginning(text)
             if len(tokens) <= room:
                 return tokens
             if reach == 0:
@@ -85,6 +87,12 @@ class Encoder:
                     f" but max_length is {self.max_length}; raise it or shorten them"
                 )
             reach = reach * 7 // 8  # alike for every target, so that neighbours get the same window
+
+    def running_text(self, beginning: str, continuation: str) -> tuple[Tokens, Tokens]:
+        """A pair with no template."""
+        return self._beginning(beginning)[-self.max_length // 2 :], self._answer(continuation)[
+            : self.max_length // 2
+        ]
 
     def listed(self, tokens: Tokens, has_ended: bool) -> list[str]:
         """The substitutes in what a model wrote after `opening`."""

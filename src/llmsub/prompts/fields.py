@@ -6,12 +6,14 @@ from itertools import accumulate
 
 from llmsub.instance import Instance, find_occurrences
 
+_QUOTED_REACHES = (16, 32, 64)
+
 
 class Fields:
     """About `reach` characters are kept of the context on either side of the target, and of synonyms."""
 
     def __init__(self, instance: Instance, language: str, reach: int | None = None) -> None:
-        self._instance = instance if reach is None else instance.in_shared_window(reach)
+        self._instance = (instance if reach is None else instance.in_shared_window(reach)).unwrapped()
         self._is_english = language == "en"
         self._reach = reach
 
@@ -40,8 +42,19 @@ class Fields:
         return len(self.text[: self._instance.start + 1].split())
 
     @property
+    def where(self) -> str:
+        """Tells a repeated target from its twins by quoting the words around it."""
+        if not _has_twins(self._instance):
+            return ""
+        for reach in _QUOTED_REACHES:
+            if self.text.count((near := self._instance.within(reach)).text.strip()) == 1:
+                break
+        target = f"[{near.target}]" if _has_twins(near) else near.target
+        return f' in "{near.text[: near.start].lstrip()}{target}{near.text[near.end :].rstrip()}"'
+
+    @property
     def which(self) -> str:
-        """Tells a repeated target from its twins by quoting the words that lead up to it."""
+        """Tells a repeated target from its twins by the words before it alone."""
         text, end = self.text, self._instance.end
         twin_ends = {start + len(self.target) for start in find_occurrences(text, self.target)} - {end}
         if not twin_ends:
@@ -85,6 +98,10 @@ class Fields:
         lengths = accumulate(map(len, found))  # those of the rarest senses are the first to go
         kept = len(found) if self._reach is None else sum(length <= self._reach for length in lengths)
         return sorted(found[:kept])
+
+
+def _has_twins(instance: Instance) -> bool:
+    return bool(set(find_occurrences(instance.text, instance.target, ignore_case=True)) - {instance.start})
 
 
 FIELD_NAMES = tuple(name for name in vars(Fields) if not name.startswith("_"))
