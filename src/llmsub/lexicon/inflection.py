@@ -21,19 +21,41 @@ _AFTER_AUXILIARY = re.compile(
     r"((not|n't|never|also|already|just|still|now|often|since|long|all|\w+ly)\s+)*$",
     re.IGNORECASE,
 )
+_AFTER_THIRD_PERSON = re.compile(
+    r"(?<![Dd]id )(?<![Dd]oes )(?<![Ww]ill )(?<![Cc]an )(?<!ould )\b([Ss]?[Hh]e)\s+(\w+ly\s+)?$"
+)
+_SUBJECT = re.compile(r"\b(I|[Ww]e|[Yy]ou|[Tt]hey|[Pp]eople|(?!always|perhaps|sometimes)\w{3,}[^\Wisu]s)\s+$")
+_UNMARKED_PLURALS = frozenset({"cattle", "people", "personnel", "police"})
 _BEFORE_AGENT = re.compile(r"\s+by\b")
 
 
-def inflection_of(instance: Instance, pos: PartOfSpeech) -> str | None:
-    """The tag of the target read as this part of speech, or None for the plain form."""
+def inflections_of(instance: Instance, pos: PartOfSpeech) -> list[str | None]:
+    """The tags that the target may have as this part of speech, likeliest first. None is the plain form."""
     word = split_at_head(instance.target.lower(), pos)[1]
+    if pos == "noun" and word in _UNMARKED_PLURALS:
+        return ["NNS", None]
     lemma = split_at_head(instance.lemma.lower(), pos)[1] if instance.lemma else None
     if lemma not in lemmas(word, pos):
         lemma = next(iter(lemmas(word, pos)), word)
     tags = [tag for tag in _INFLECTED_TAGS[pos] if word in _forms(lemma, pos).get(tag, ())]
-    if "VBN" in tags and _looks_like_participle(instance):
-        return "VBN"
-    return tags[0] if tags and word != lemma else None
+    if not tags or (word == lemma and pos != "verb"):  # the dictionary lets most nouns be their own plural
+        return [None]
+    readings: list[str | None] = [None, *tags] if word == lemma else [*tags]
+    before = _before(instance)
+    if "VBN" in readings and (
+        _AFTER_AUXILIARY.search(before) or _BEFORE_AGENT.match(instance.text, instance.end)
+    ):
+        return ["VBN"]
+    return ["VBD"] if "VBD" in readings and _AFTER_THIRD_PERSON.search(before) else readings
+
+
+def agreeing(phrase: str, instance: Instance) -> str:
+    """In place of a verb, "be" and "was" follow the subject, where that is plainly the word before."""
+    verb, space, rest = phrase.partition(" ")
+    if verb not in ("be", "was") or not (subject := _SUBJECT.search(_before(instance))):
+        return phrase
+    forms = {"be": "am", "was": "was"} if subject[1] == "I" else {"be": "are", "was": "were"}
+    return forms[verb] + space + rest
 
 
 def inflect(phrase: str, pos: PartOfSpeech, tag: str) -> str:
@@ -54,6 +76,5 @@ def _forms(lemma: str, pos: PartOfSpeech) -> dict[str, tuple[str, ...]]:
     return {"VBN": forms.get("VBD", ()), **forms}  # a participle is listed only where it differs
 
 
-def _looks_like_participle(instance: Instance) -> bool:
-    before = instance.text[max(instance.start - 60, 0) : instance.start]
-    return bool(_AFTER_AUXILIARY.search(before) or _BEFORE_AGENT.match(instance.text, instance.end))
+def _before(instance: Instance) -> str:
+    return instance.text[max(instance.start - 60, 0) : instance.start]

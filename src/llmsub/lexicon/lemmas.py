@@ -12,6 +12,7 @@ UNIVERSAL_TAGS: dict[PartOfSpeech, str] = {
     "adverb": "ADV",
     "verb": "VERB",
 }
+_PARTICLES = frozenset({"up", "down", "in", "out", "off", "over", "back"})
 _PREPOSITIONS = frozenset({"of", "in", "on", "for", "to", "at", "by", "with", "from"})
 
 
@@ -30,6 +31,8 @@ def split_at_head(phrase: str, pos: PartOfSpeech) -> tuple[str, str, str]:
 def lemmas(phrase: str, pos: PartOfSpeech) -> tuple[str, ...]:
     """The lemmas of `phrase` as this part of speech, commonest first; none if it cannot be one."""
     before, head, after = split_at_head(phrase, pos)
+    if before and pos == "noun" and head in _PARTICLES:  # "give up" has no plural
+        return ()
     tag = UNIVERSAL_TAGS[pos]
     found = lemminflect.getAllLemmas(head.lower(), tag).get(tag, ())
     return tuple(before + _cased_like(head, lemma) + after for lemma in found)

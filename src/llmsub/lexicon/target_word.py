@@ -1,36 +1,66 @@
 """How candidate words relate to one target: which are variants, and how each would stand in its place."""
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from llmsub.instance import Instance, PartOfSpeech
-from llmsub.lexicon.inflection import inflect, inflection_of
+from llmsub.lexicon.agreement import Judge, inflected_like
+from llmsub.lexicon.flaws import antonyms, echoes_its_neighbour, is_fragment, is_part_of, is_stray_verb
 from llmsub.lexicon.language import language_code
 from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
+from llmsub.lexicon.spelling import spelling_key
 from llmsub.substitute import Substitute
+
+_POSSESSIVE = re.compile("(.+)['\u2019]s?")
 
 
 class TargetWord:
     """Outside English, or with no language, words have no lemma but themselves and are never inflected."""
 
-    def __init__(self, instance: Instance, language: str | None, gets_lemmas: bool = True) -> None:
-        """`gets_lemmas` is False where the candidates come inflected for their place."""
+    def __init__(
+        self,
+        instance: Instance,
+        language: str | None,
+        gets_lemmas: bool = True,
+        tidy: bool = False,
+        judge: Judge | None = None,
+    ) -> None:
+        """`gets_lemmas` is False where the candidates come inflected. `tidy` rejects the flawed ones too."""
         self.instance = instance
         self._gets_lemmas = gets_lemmas
-        is_english = language is not None and language_code(language) == "en"
-        self._parts_of_speech = _possible_parts_of_speech(instance) if is_english else []
-        forms = [*self._readings(instance.target), instance.lemma or instance.target]
-        self._own_spellings = set(map(_spelling, forms))
+        self._judge = judge
+        self.language = language_code(language) if language else ""
+        self._is_english = self.language == "en"
+        self._tidy = tidy and self._is_english
+        self._bare = _without_possessive(instance) if self._is_english else instance
+        self._parts_of_speech = _possible_parts_of_speech(self._bare) if self._is_english else []
+        self._own_forms = {
+            *self._readings(self._bare.target),
+            instance.target,
+            instance.lemma or instance.target,
+        }
+        self._own_spellings = set(map(self._spelling, self._own_forms))
 
     def identify(self, candidate: str) -> str | None:
-        """A key that all variants of the candidate share, or None if it is a form of the target."""
-        if self._own_spellings.intersection(map(_spelling, self._readings(candidate))):
+        """A key that all variants of the candidate share, or None if it is no substitute."""
+        if self._is_own_form(candidate) or (self._tidy and self._is_flawed(candidate)):
             return None
-        return _spelling(self.lemma(candidate))
+        if self._tidy:  # "placed" is a lemma too, as an adjective, but would only repeat "place"
+            return self._spelling(min(self._readings(candidate)[1:] or [candidate], key=len))
+        return self._spelling(self.lemma(candidate))
 
     def lemma(self, candidate: str) -> str:
         """Among lemmas "found" stays; among inflected words it becomes "find"."""
         found = self._readings(candidate)[1:]
         return candidate if not found or (self._gets_lemmas and candidate in found) else found[0]
+
+    def variants(self, candidate: str) -> list[str]:
+        """As typed, and as the model might write it: "Kids" may have been learnt as "kid"."""
+        forms = [candidate, candidate.lower()]
+        if self._gets_lemmas:
+            forms += map(self.lemma, tuple(forms))
+        return list(dict.fromkeys(forms))
 
     def substitutes(self, scored: Sequence[tuple[str, float]]) -> list[Substitute]:
         texts = self.fit([word for word, _ in scored])
@@ -43,20 +73,31 @@ class TargetWord:
         """The candidates, best first, inflected and capitalised like the target."""
         words = list(candidates)
         if self._parts_of_speech and self._gets_lemmas:
-            pos = max(self._parts_of_speech, key=lambda pos: _support(pos, candidates))
-            if tag := inflection_of(self.instance, pos):
-                taken = set(candidates)  # "much" must not become a second "more"
-                for rank, candidate in enumerate(candidates):
-                    if (form := inflect(candidate, pos, tag)) not in taken:
-                        words[rank] = form
-                        taken.add(form)
+            words = inflected_like(self._bare, self._parts_of_speech, words, self._judge)
+        if ending := self.instance.target.removeprefix(self._bare.target):
+            words = [_possessive(word, ending) for word in words]
         return list(map(self._cased, words))
 
     def _cased(self, word: str) -> str:
-        text, start, end = self.instance.text, self.instance.start, self.instance.end
-        if text[max(start - 20, 0) : end + 20].isupper():  # not the target alone, which may be an acronym
+        if self.instance.is_in_capitals:
             return word.upper()
-        return word[:1].upper() + word[1:] if text[start].isupper() else word
+        return word[:1].upper() + word[1:] if self.instance.target[0].isupper() else word
+
+    def _is_own_form(self, word: str) -> bool:
+        return not self._own_spellings.isdisjoint(map(self._spelling, self._readings(word)))
+
+    def _is_flawed(self, candidate: str) -> bool:
+        return (
+            any(self.lemma(candidate).lower() in antonyms(form) for form in self._own_forms)
+            or any(map(self._is_own_form, candidate.split()))
+            or any(is_part_of(candidate, form) for form in self._own_forms)
+            or is_stray_verb(candidate, self._parts_of_speech)
+            or echoes_its_neighbour(candidate, self.instance)
+            or is_fragment(candidate)
+        )
+
+    def _spelling(self, word: str) -> str:
+        return spelling_key(word, self._is_english)
 
     def _readings(self, word: str) -> list[str]:
         return [word, *(lemma for pos in self._parts_of_speech for lemma in lemmas(word, pos))]
@@ -79,14 +120,14 @@ def _possible_parts_of_speech(instance: Instance) -> list[PartOfSpeech]:
     return [pos for pos in UNIVERSAL_TAGS if lemmas(instance.target, pos)] or list(UNIVERSAL_TAGS)
 
 
-def _support(pos: PartOfSpeech, candidates: Sequence[str]) -> float:
-    """Substitutes reveal an untagged target's part of speech: "edifice" makes "building" a noun."""
-    return sum(1 / rank for rank, word in enumerate(candidates, 2) if word in lemmas(word, pos))
+def _without_possessive(instance: Instance) -> Instance:
+    owner = _POSSESSIVE.fullmatch(instance.target)
+    is_noun = owner and owner[1].lower() != "let" and lemmas(owner[1], "noun")
+    return replace(instance, end=instance.start + len(owner[1])) if owner and is_noun else instance
 
 
-def _spelling(word: str) -> str:
-    """Case, spaces and punctuation make no new word: "E-mail" is "email"."""
-    return word.casefold().translate(_WITHOUT_PUNCTUATION)
-
-
-_WITHOUT_PUNCTUATION = str.maketrans("", "", " -_.,;:!?'\"()[]*\u2018\u2019\u201c\u201d")
+def _possessive(word: str, ending: str) -> str:
+    """`ending` is the target's: an apostrophe, with an "s" unless it is a plural."""
+    if re.search("['\u2019]s?$", word):
+        return word
+    return word + ending if word.endswith("s") else f"{word}{ending[0]}s"
