@@ -93,3 +93,11 @@ def overfitted(pretrained, tiny_data, tmp_path_factory):
 @pytest.fixture(scope="session")
 def checkpoint(overfitted):
     return overfitted("llama")
+
+
+@pytest.fixture(scope="session")
+def reranker(pretrained, tmp_path_factory):
+    """The folder of a tiny random encoder."""
+    import tiny
+
+    return tiny.save_encoder(pretrained("gpt2"), tmp_path_factory.mktemp("encoder"))

@@ -4,29 +4,18 @@ import json
 
 import pytest
 import torch
-from transformers import AutoTokenizer, BertConfig, BertModel
+from transformers import AutoTokenizer, BertModel
 
 from llmsub import Instance, Substitute, Substituter, UserError
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.postprocessing.steps import Postprocessor
-from tiny import VOCABULARY
 
 BEGAN = Instance("They began the work.", 5, 10)
 
 
-@pytest.fixture(scope="module")
-def reranker(pretrained, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    torch.manual_seed(0)
-    shape = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=VOCABULARY, **shape)).save_pretrained(folder)
-    AutoTokenizer.from_pretrained(pretrained("gpt2")).save_pretrained(folder)
-    return str(folder)
-
-
 def stages(steps, written, k=10, instance=BEGAN, reranker=""):
     decoded = [Substitute(word, word, -rank / 100) for rank, word in enumerate(written)]
-    return Postprocessor(steps, reranker, torch.device("cpu")).stages(TargetWord(instance, "en"), decoded, k)
+    return Postprocessor(steps, reranker).stages(TargetWord(instance, "en"), decoded, k)
 
 
 def lemmas(words):

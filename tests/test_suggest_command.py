@@ -16,7 +16,7 @@ def suggest(command, checkpoint):
 def test_a_marked_target_gets_a_table(suggest):
     status, output, _ = suggest("Let me *begin* again.", "-k", 2)
     assert status == 0
-    assert [line.split()[0] for line in output.splitlines()[2:]] == ["start", "commence"]
+    assert [line.split()[0] for line in output.strip().splitlines()[2:]] == ["start", "commence"]
 
 
 def test_each_mark_is_a_target_and_other_asterisks_stay_text(suggest):
@@ -73,3 +73,23 @@ def test_in_a_fresh_process_standard_output_holds_only_results(pretrained, tiny_
     inputs = ["--model", pretrained("llama"), "--data", tiny_data, "--max_steps", "1", "--lora_rank", "2"]
     assert printed("train", *inputs, "--output_dir", tmp_path) == {"checkpoint": str(tmp_path)}
     assert printed("suggest", "Let me *begin*.", "--model", tmp_path)["target"] == "begin"
+
+
+def test_own_candidates_are_ranked_in_any_form_and_the_text_is_rewritten(suggest):
+    flags = ["--candidates", "oak, Kids,", "--rewrite", "--json"]
+    found = json.loads(suggest("The *children* ran home.", *flags)[1])["substitutes"]
+    assert [each["rewritten"] for each in found] == ["The Kids ran home.", "The oaks ran home."]
+    assert found[0]["score"] > -1
+
+
+def test_a_wrapped_document_in_any_encoding_gets_the_answers_of_its_text(suggest, tmp_path):
+    document = tmp_path / "essay.txt"
+    document.write_bytes("We met at\r\nthe  *café*.".encode("utf-16"))
+    ways = ["--document", document], ["We met at the *café*."]
+    wrapped, plain = (json.loads(suggest(*way, "--json")[1])["substitutes"] for way in ways)
+    assert wrapped == plain
+
+
+def test_the_table_shows_each_word_in_its_place_in_a_long_text(suggest):
+    output = suggest("Well then. " * 9 + "Let me *begin* again.", "--candidates", "start")[1]
+    assert "…Well then. Well then. Let me start again." in output

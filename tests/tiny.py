@@ -7,6 +7,9 @@ import sentencepiece
 import torch
 from transformers import (
     AutoModelForCausalLM,
+    AutoTokenizer,
+    BertConfig,
+    BertModel,
     GPT2Config,
     GPT2Tokenizer,
     LlamaConfig,
@@ -89,6 +92,14 @@ def save_pretrained(family, folder: Path):
     ends = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
     random_model(family, len(tokenizer), **ends).save_pretrained(folder)
     return folder
+
+
+def save_encoder(tokenizer_folder, folder):
+    torch.manual_seed(0)
+    shape = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=VOCABULARY, **shape)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(tokenizer_folder).save_pretrained(folder)
+    return str(folder)
 
 
 def plain_log_probs(model, tokens):

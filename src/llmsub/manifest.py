@@ -10,7 +10,10 @@ from llmsub.errors import UserError
 from llmsub.prompts import Template
 
 MANIFEST_FILE = "llmsub.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BUNDLED = "bundled"
+"""The name of the adapter inside the package."""
+BUNDLED_FOLDER = Path(__file__).with_name(BUNDLED)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Manifest:
     writes_lemmas: bool = True
     """False if the gold that it learnt from was inflected, as that of simplification is."""
     repetition_penalty: float = 1.0
+    tidy: bool = False
+    """Whether decoding leaves out antonyms, word fragments and the like."""
     step: int = 0
     """The step of training that these weights come from."""
     flops: float = 0
@@ -65,10 +70,17 @@ def complete_steps(run: Path) -> list[Path]:
     return [folder for folder in saved_steps(run) if (folder / MANIFEST_FILE).exists()]
 
 
+def folder_of(checkpoint: str | Path) -> Path | None:
+    """None for a name on the hub. A folder of the user's own wins over the bundled adapter."""
+    if Path(checkpoint).is_dir():
+        return Path(checkpoint)
+    return BUNDLED_FOLDER if checkpoint == BUNDLED else None
+
+
 def find_file(checkpoint: str | Path, name: str) -> Path | None:
     """A file of a model's folder or hub repository, if it has one."""
-    if Path(checkpoint).is_dir():
-        path = Path(checkpoint, name)
+    if folder := folder_of(checkpoint):
+        path = folder / name
         return path if path.is_file() else None
 
     from huggingface_hub import errors, hf_hub_download

@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTra
 from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from llmsub.errors import UserError
-from llmsub.manifest import find_file
+from llmsub.manifest import BUNDLED_FOLDER, find_file, folder_of
 
 _DTYPES = ("float32", "bfloat16", "float16")
 _LOADED_SUFFIXES = {".bin", ".json", ".model", ".safetensors", ".txt"}
@@ -36,7 +36,7 @@ class ModelSource:
 
     def __init__(self, name: str | Path) -> None:
         # An adapter records where its base lies, and must find it from any working directory.
-        self.name = str(Path(name).resolve() if Path(name).is_dir() else name)
+        self.name = str(folder.resolve() if (folder := folder_of(name)) else name)
         with self._explaining_failure():
             self.is_adapter = find_file(self.name, "adapter_config.json") is not None
             self._base, self._revision = self.name, None
@@ -78,7 +78,8 @@ class ModelSource:
     def load_tokenizer(self) -> Tokenizer:
         with self._explaining_failure():
             has_own = not self.is_adapter or find_file(self.name, "tokenizer_config.json")
-            tokenizer = AutoTokenizer.from_pretrained(self.name if has_own else self._base)
+            name, revision = (self.name, None) if has_own else (self._base, self._revision)
+            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
         # Without its files, a tokenizer loads with special tokens alone.
         if tokenizer.eos_token_id is None or len(tokenizer) <= len(tokenizer.all_special_ids):
             raise UserError(f"the model {self.name!r} has no tokenizer with an end token; save one beside it")
@@ -115,6 +116,11 @@ class ModelSource:
             yield
         except Exception as error:  # the hub, JSON, safetensors and tokenizers each raise their own
             reason = str(error).strip().partition("\n")[0]
+            if self.name == str(BUNDLED_FOLDER.resolve()):
+                raise UserError(
+                    f"cannot load the bundled adapter; its base model is downloaded from the Hugging Face hub"
+                    f" on first use, which needs a network connection ({reason})"
+                ) from error
             if not Path(self.name).is_dir():
                 reason = f"there is no such folder, and from the hub: {reason}"
             raise UserError(

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, tee
+from dataclasses import dataclass, field, replace
+from itertools import tee
 from pathlib import Path
 from typing import Self
 
@@ -11,15 +11,19 @@ from transformers import PreTrainedModel
 
 from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.decoding.batching import default_token_budget
-from llmsub.decoding.candidates import score_completions
+from llmsub.decoding.candidates import rank_candidates
 from llmsub.decoding.decoder import Decoder, Request
 from llmsub.errors import UserError
 from llmsub.instance import Instance, PartOfSpeech, locate
 from llmsub.lexicon.language import language_code
+from llmsub.lexicon.rewriting import rewritten
 from llmsub.lexicon.target_word import TargetWord
-from llmsub.manifest import Manifest
+from llmsub.manifest import BUNDLED_FOLDER, Manifest
 from llmsub.models import ModelSource, choose_device, decoding_dtype
 from llmsub.postprocessing.choice import DEFAULT_RERANKER
+from llmsub.postprocessing.evidence import Evidence
+from llmsub.postprocessing.fluency import Fluency
+from llmsub.postprocessing.mix import UNMIXED
 from llmsub.postprocessing.steps import Postprocessor
 from llmsub.probe import check_forest_support
 from llmsub.prompts import DEFAULT_TEMPLATE
@@ -44,12 +48,14 @@ class Substituter:
     """About how many tokens a batch holds. It changes speed and memory, never the results."""
     other_end_tokens: Sequence[int] = ()
     """What ends an answer besides the end token."""
-    postprocessor: Postprocessor | None = None
+    postprocessor: Postprocessor = field(default_factory=Postprocessor)
+    tidy: bool = False
+    """Whether to leave out antonyms, fragments and the like, and to let the model settle a doubtful form."""
 
     @classmethod
     def from_pretrained(
         cls,
-        checkpoint: str | Path,
+        checkpoint: str | Path | None = None,
         *,
         language: str | None = None,
         beam_width: int = 50,
@@ -60,14 +66,14 @@ class Substituter:
         device: str | None = None,
         dtype: str | None = None,
     ) -> Self:
-        """Load the output of `llmsub train`, or any causal model as it is, from a folder or the hub."""
+        """Load the bundled adapter; or, from a folder or the hub, a finished run or any causal model."""
+        checkpoint = BUNDLED_FOLDER if checkpoint is None else checkpoint
         place = choose_device(device)
         source = ModelSource(checkpoint)
         own = Manifest.read(checkpoint)
         manifest = own or Manifest(DEFAULT_TEMPLATE, "en", source.limit_length(DEFAULT_MAX_LENGTH))
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
-        postprocessor = Postprocessor(postprocess, reranker, place) if postprocess else None
         precision = decoding_dtype(place, dtype)
         # A list's repetition penalty acts on the logits themselves, so they must stay where they are.
         load = (
@@ -84,7 +90,8 @@ class Substituter:
             beam_width,
             token_budget,
             () if own else encoder.punctuation_tokens(),  # it never learnt to close with the end token
-            postprocessor,
+            Postprocessor(postprocess, reranker, Fluency(model, encoder)),
+            manifest.tidy,
         )
 
     @property
@@ -103,37 +110,62 @@ class Substituter:
         *,
         start: int | None = None,
         pos: PartOfSpeech | None = None,
+        simpler: bool = False,
     ) -> list[Substitute]:
         """The k best substitutes for `target`. If it occurs in `text` more than once, give its `start`."""
-        return next(self.suggest_many([Instance(text, *locate(text, target, start), pos=pos)], k))
+        return next(
+            self.suggest_many([Instance(text, *locate(text, target, start), pos=pos)], k, simpler=simpler)
+        )
 
-    def suggest_many(self, instances: Iterable[Instance], k: int = 10) -> Iterator[list[Substitute]]:
+    def rank(
+        self,
+        text: str,
+        target: str,
+        candidates: Sequence[str],
+        *,
+        start: int | None = None,
+        simpler: bool = False,
+    ) -> list[Substitute]:
+        """Sort candidates of your own, best first."""
+        return next(
+            self.rank_many([(Instance(text, *locate(text, target, start)), candidates)], simpler=simpler)
+        )
+
+    def rewrite(
+        self, text: str, target: str, substitute: Substitute | str, *, start: int | None = None
+    ) -> str:
+        """The text with the substitute in the target's place. In English, an "a" or "an" before it agrees."""
+        word = substitute if isinstance(substitute, str) else substitute.text
+        return rewritten(Instance(text, *locate(text, target, start)), word, self.language).text
+
+    def suggest_many(
+        self, instances: Iterable[Instance], k: int = 10, *, simpler: bool = False
+    ) -> Iterator[list[Substitute]]:
         """One list for each instance, in order, as a stream. Neighbours with the same text share its cost."""
-        return (stages[-1] for stages in self.suggest_in_stages(instances, k))
+        return (stages[-1] for stages in self.suggest_in_stages(instances, k, simpler=simpler))
 
     def suggest_in_stages(
-        self, instances: Iterable[Instance], k: int = 10
+        self, instances: Iterable[Instance], k: int = 10, *, simpler: bool = False
     ) -> Iterator[list[list[Substitute]]]:
         """For each instance, its list as decoded and after each step of post-processing."""
         if not (1 <= k <= MAX_BEAM_WIDTH and 1 <= self.beam_width <= MAX_BEAM_WIDTH):
             raise UserError(f"k and the beam width must lie between 1 and {MAX_BEAM_WIDTH}")
         if not 1 <= self.repetition_penalty < math.inf:
             raise UserError(f"the repetition penalty must be at least 1, not {self.repetition_penalty}")
-        if (post := self.postprocessor) is None:
-            return ([words] for _, words in self._decode(instances, k, as_written=False))
+        post = self.postprocessor.preferring_simpler() if simpler else self.postprocessor
         decoded = self._decode(instances, post.pool_size(k, self.language), "lemmatise" in post.steps)
         return (post.stages(self._target(instance), words, k) for instance, words in decoded)
 
-    def rank_many(self, tasks: Iterable[tuple[Instance, Sequence[str]]]) -> Iterator[list[Substitute]]:
+    def rank_many(
+        self, tasks: Iterable[tuple[Instance, Sequence[str]]], *, simpler: bool = False
+    ) -> Iterator[list[Substitute]]:
         """Sort each instance's own candidates, best first. Each comes back unchanged as the `lemma`."""
-        tasks, again = tee(tasks)
-        pairs = (pair for instance, candidates in tasks for pair in self.encoder.pairs(instance, candidates))
-        scores = score_completions(self.model, pairs, self._budget())
-        for instance, candidates in again:
-            scored = zip(candidates, islice(scores, len(candidates)), strict=True)
-            ranked = sorted(scored, key=lambda pair: -pair[1])
-            texts = self._target(instance).fit([word for word, _ in ranked])
-            yield [Substitute(text, word, score) for text, (word, score) in zip(texts, ranked, strict=True)]
+        rankings = rank_candidates(
+            self.model, self.encoder, ((self._target(each), words) for each, words in tasks), self._budget()
+        )
+        for target, ranked in rankings:
+            mix = replace(UNMIXED.preferring_simpler(), depth=len(ranked)) if simpler else UNMIXED
+            yield Evidence(mix).sort(mix, target, ranked)
 
     def _decode(
         self, instances: Iterable[Instance], k: int, as_written: bool
@@ -154,7 +186,8 @@ class Substituter:
             yield target.instance, target.substitutes(words)
 
     def _target(self, instance: Instance) -> TargetWord:
-        return TargetWord(instance, self.language, self.writes_lemmas)
+        judge = Fluency(self.model, self.encoder).including if self.tidy else None
+        return TargetWord(instance, self.language, self.writes_lemmas, self.tidy, judge)
 
     def _budget(self) -> int:
         return self.token_budget or default_token_budget(self.model)

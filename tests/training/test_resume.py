@@ -7,6 +7,8 @@ import torch
 from filelock import FileLock
 
 from llmsub import UserError
+from llmsub.manifest import Manifest
+from llmsub.prompts import TEMPLATES
 from llmsub.training.trainer import ForestTrainer
 from tiny import ROWS, weights_of, write_data
 
@@ -128,3 +130,11 @@ def test_only_the_best_and_the_latest_checkpoint_are_kept_meanwhile(interrupt, t
     first_is_best = {"metric_for_best_model": "loss", "greater_is_better": True, "patience": 0}
     interrupt(5, data="sample", validation_size=3, eval_steps=1, **first_is_best)
     assert {path.name for path in tmp_path.glob("run/checkpoint-*")} == {"checkpoint-1", "checkpoint-5"}
+
+
+def test_a_continued_run_keeps_its_wording_when_the_default_changes(run, interrupt, monkeypatch):
+    interrupt(3, max_steps=4, save_steps=2)
+    begun = TEMPLATES["default"]
+    monkeypatch.setitem(TEMPLATES, "default", TEMPLATES["basep"])
+
+    assert Manifest.read(run(max_steps=4, save_steps=2)).template == begun

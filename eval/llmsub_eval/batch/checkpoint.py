@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -48,11 +49,13 @@ class Checkpoint:
     def is_step(self) -> bool:
         return Path(self.source.name).match("checkpoint-[0-9]*")
 
-    def overlap_with(self, benchmark: Benchmark, allowed: bool) -> dict[str, str | int]:
-        """The signature's entry."""
+    def overlap_with(self, benchmark: Benchmark, reranked: Set[str], allowed: bool) -> dict[str, str | int]:
+        """The signature's entry. The sentences that a reranker was fitted on count as trained on."""
+        if not allowed:
+            benchmark.require_unseen(reranked, frozenset(), "the reranker")
         if self.manifest is None:
             return {"overlap": "unchecked"}
-        seen = self.manifest.train_fingerprints, self.manifest.validation_fingerprints
+        seen = self.manifest.train_fingerprints | reranked, self.manifest.validation_fingerprints
         if allowed:
             return {"allow_overlap": benchmark.overlap(*seen)}
         benchmark.require_unseen(*seen, self.name)

@@ -7,7 +7,9 @@ import llmsub
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource, choose_device, decoding_dtype
 from llmsub.postprocessing.choice import DEFAULT_RERANKER
+from llmsub.postprocessing.mix import UNMIXED, Mix
 from llmsub_eval.benchmark import Benchmark
+from llmsub_eval.keys import digest
 from llmsub_eval.tasks.task import Ranking
 
 Settings = dict[str, str | int]
@@ -48,8 +50,13 @@ class Decoding:
         return [settings | self._after(done) for done in range(len(self.postprocess) + 1)]
 
     @cached_property
-    def reranker_fingerprint(self) -> str | None:
-        return ModelSource(self.reranker).fingerprint() if "rerank" in self.postprocess else None
+    def mix(self) -> Mix:
+        return Mix.named(self.reranker) if "rerank" in self.postprocess else UNMIXED
+
+    @cached_property
+    def reranker_fingerprint(self) -> str:
+        mix = self.mix
+        return digest([mix.weights, mix.depth, mix.encoder and ModelSource(mix.encoder).fingerprint()])
 
     def _after(self, done: int) -> Settings:
         if not (steps := self.postprocess[:done]):

@@ -42,7 +42,7 @@ class Evaluation:
         allow_overlap: bool,
     ) -> None:
         self.checkpoint, self._benchmark = checkpoint, benchmark
-        overlap = checkpoint.overlap_with(benchmark, allow_overlap)
+        overlap = checkpoint.overlap_with(benchmark, decoding.mix.fingerprints, allow_overlap)
         self._stages = [each | overlap for each in decoding.settings_by_stage(benchmark, checkpoint.manifest)]
         self._language = str(self._stages[0]["language"])
 

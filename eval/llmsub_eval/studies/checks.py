@@ -1,13 +1,10 @@
 """Find, before the first cell trains, what would stop a study hours later."""
 
 from functools import cache
-from pathlib import Path
-
-import torch
 
 from llmsub.data import training_data
 from llmsub.data.overlap import fingerprints_of_all
-from llmsub.manifest import Manifest
+from llmsub.manifest import Manifest, folder_of
 from llmsub.postprocessing.steps import Postprocessor
 from llmsub_eval.benchmark import Benchmark
 from llmsub_eval.studies.cell import Cell
@@ -20,7 +17,7 @@ def check_ahead(cells: list[Cell]) -> None:
     @cache
     def check(data: tuple[str, ...], base: str | None, scoring: tuple[str, ...], retrains: bool) -> None:
         seen, flags = training_data(data), parse_scoring(scoring)
-        Postprocessor(flags["postprocess"] or (), flags["reranker"], torch.device("cpu"))
+        Postprocessor(flags["postprocess"] or (), flags["reranker"])
         trained_on, validated_on = fingerprints_of_all(seen.train), fingerprints_of_all(seen.validation)
         if retrains:
             trained_on |= validated_on
@@ -33,5 +30,5 @@ def check_ahead(cells: list[Cell]) -> None:
                 benchmark.require_unseen(trained_on, validated_on, f"a model trained on {', '.join(data)}")
 
     for cell in cells:
-        base = cell.recipe.model if Path(cell.recipe.model).is_dir() else None
+        base = cell.recipe.model if folder_of(cell.recipe.model) else None
         check(tuple(cell.recipe.data), base, tuple(cell.scoring), cell.retrains)

@@ -1,6 +1,6 @@
 """Entry point of `llmsub`."""
 
-from llmsub.cli import data, fetch, merge, plan, suggest, train
+from llmsub.cli import data, fetch, fit_reranker, merge, plan, suggest, train
 from llmsub.cli.shell import new_app, run_app
 
 app = new_app("Fine-tune causal language models to suggest substitutes for a word in context.")
@@ -9,6 +9,7 @@ app.command(context_settings=train.PASS_FLAGS_ON, epilog=train.describe_settings
 app.command(context_settings=train.PASS_FLAGS_ON)(plan.plan)
 app.command(context_settings=train.PASS_FLAGS_ON)(fetch.fetch)
 app.command()(merge.merge)
+app.command()(fit_reranker.fit_reranker)
 app.add_typer(data.app, name="data")
 
 

@@ -1,61 +1,56 @@
 """`llmsub suggest`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, tee
+from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from llmsub.cli.decoding_flags import (
-    BeamWidthFlag,
-    DeviceFlag,
-    DtypeFlag,
-    PostprocessFlag,
-    RepetitionPenaltyFlag,
-    RerankerFlag,
-)
+from llmsub.cli import decoding_flags as flags
 from llmsub.cli.shell import JsonFlag, print_json, print_table
 from llmsub.data import stream
+from llmsub.data.lines import read_lines
 from llmsub.errors import UserError
-from llmsub.instance import Instance, locate
+from llmsub.instance import Instance, locate, marked_targets
+from llmsub.lexicon.rewriting import rewritten
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
 from llmsub.substitute import Substitute
 
-_MARKED = re.compile(r"(?<![\w*])\*([^*\s](?:[^*]*[^*\s])?)\*(?!\*)")
+_SHOWN_REACH = 30
 
 
 def suggest(
-    model: Annotated[str, typer.Option(help="A folder from `llmsub train`, or any causal model.")],
-    text: Annotated[
-        str | None, typer.Argument(help='A text with its targets marked: "Let me *begin*."')
-    ] = None,
-    target: Annotated[str | None, typer.Option(help="The target, if the text marks none.")] = None,
-    start: Annotated[int | None, typer.Option(help="Where --target starts, in characters from 0.")] = None,
-    data: Annotated[
-        str | None, typer.Option("--input", help="A file or corpus of targets, not a text.")
-    ] = None,
-    k: Annotated[int, typer.Option("--k", "-k", min=1, help="How many substitutes.")] = 10,
-    beam_width: BeamWidthFlag = 50,
-    repetition_penalty: RepetitionPenaltyFlag = None,
-    postprocess: PostprocessFlag = None,
-    reranker: RerankerFlag = DEFAULT_RERANKER,
-    language: Annotated[str | None, typer.Option(help="The text's language, if not the model's.")] = None,
-    device: DeviceFlag = None,
-    dtype: DtypeFlag = None,
+    text: Annotated[str | None, Argument(help='A text with its targets marked: "Let me *begin*."')] = None,
+    document: Annotated[Path | None, Option(help="A file that holds such a text.")] = None,
+    data: Annotated[str | None, Option("--input", help="A table or corpus of targets.")] = None,
+    target: Annotated[str | None, Option(help="The target, if the text marks none.")] = None,
+    start: Annotated[int | None, Option(help="Where --target starts, in characters from 0.")] = None,
+    model: flags.ModelFlag = None,
+    k: Annotated[int, Option("--k", "-k", min=1, help="How many substitutes.")] = 10,
+    simpler: Annotated[bool, Option("--simpler", help="Prefer simpler words.")] = False,
+    candidates: Annotated[str | None, Option(metavar="WORD,...", help="Rank these words instead.")] = None,
+    rewrite: Annotated[bool, Option("--rewrite", help="Give the whole text with each substitute.")] = False,
+    beam_width: flags.BeamWidthFlag = 50,
+    repetition_penalty: flags.RepetitionPenaltyFlag = None,
+    postprocess: flags.PostprocessFlag = None,
+    reranker: flags.RerankerFlag = DEFAULT_RERANKER,
+    language: Annotated[str | None, Option(help="The text's language, if not the model's.")] = None,
+    device: flags.DeviceFlag = None,
+    dtype: flags.DtypeFlag = None,
     json: JsonFlag = False,
 ) -> None:
     """Suggest substitutes for words in context, best first."""
-    if data is not None and text is None:
-        instances = stream(data)
-    elif text is not None and data is None:
-        instances = iter(
-            _marked_targets(text) if target is None else [Instance(text, *locate(text, target, start))]
+    if [text, document, data].count(None) != 2:
+        raise UserError(
+            'give either a text, such as "Let me *begin* again.", --document FILE or --input FILE'
         )
-    else:
-        raise UserError('give either a text, such as "Let me *begin* again.", or --input FILE')
+    if document:
+        text = "\n".join(read_lines(document))
+    instances = stream(str(data)) if text is None else iter(_targets_in(text, target, start))
     steps = steps_named(postprocess or ())
+    words = None if candidates is None else _candidates_in(candidates, steps)
     first = next(instances)  # a missing or empty file is reported before the model takes time to load
 
     from llmsub.substituter import Substituter
@@ -72,27 +67,31 @@ def suggest(
     )
     faults: list[UserError] = []
     asked, shown = tee(_until_fault(chain([first], instances), faults))
-    for substitutes, instance in zip(substituter.suggest_many(asked, k), shown, strict=True):
-        if json:
-            _print_record(instance, substitutes)
-        elif data:
-            print(instance.id, instance.target, *(substitute.text for substitute in substitutes), sep="\t")
-        else:
-            rows = [(substitute.text, f"{substitute.score:.2f}") for substitute in substitutes]
-            print_table((instance.target, "log-probability"), rows)
+    if words is None:
+        lists = substituter.suggest_many(asked, k, simpler=simpler)
+    else:
+        lists = substituter.rank_many(((instance, words) for instance in asked), simpler=simpler)
+    show = _print_record if json else _print_line if data else _print_table
+    for substitutes, instance in zip(lists, shown, strict=True):
+        show(instance, substitutes, substituter.language, rewrite)
     if faults:
         raise faults[0]
 
 
-def _marked_targets(marked: str) -> list[Instance]:
-    text = _MARKED.sub(r"\1", marked)
-    instances = [
-        Instance(text, match.start() - 2 * earlier, match.end() - 2 * (earlier + 1), id=str(earlier + 1))
-        for earlier, match in enumerate(_MARKED.finditer(marked))
-    ]
-    if not instances:
+def _targets_in(text: str, target: str | None, start: int | None) -> list[Instance]:
+    if target is not None:
+        return [Instance(text, *locate(text, target, start))]
+    if not (instances := marked_targets(text)):
         raise UserError('the text marks no target; write it as in "Let me *begin* again.", or give --target')
     return instances
+
+
+def _candidates_in(listed: str, steps: tuple[str, ...]) -> list[str]:
+    if steps:
+        raise UserError("--candidates keeps all the given words, so it takes no --postprocess")
+    if not (words := list(dict.fromkeys(filter(None, map(str.strip, listed.split(",")))))):
+        raise UserError('--candidates needs words between commas, such as "start,kick off"')
+    return words
 
 
 def _until_fault(instances: Iterable[Instance], faults: list[UserError]) -> Iterator[Instance]:
@@ -103,6 +102,28 @@ def _until_fault(instances: Iterable[Instance], faults: list[UserError]) -> Iter
         faults.append(fault)
 
 
-def _print_record(instance: Instance, substitutes: list[Substitute]) -> None:
+def _print_record(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
     place = {name: getattr(instance, name) for name in ("id", "text", "start", "end", "target")}
-    print_json(place | {"substitutes": list(map(asdict, substitutes))})
+    records = [
+        asdict(each) | ({"rewritten": rewritten(instance, each.text, language).text} if rewrite else {})
+        for each in substitutes
+    ]
+    print_json(place | {"substitutes": records})
+
+
+def _print_line(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
+    instance = instance.unwrapped()
+    cells = (rewritten(instance, each.text, language).text if rewrite else each.text for each in substitutes)
+    print(instance.id, instance.target, *cells, sep="\t")
+
+
+def _print_table(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
+    shown = instance if rewrite else instance.within(_SHOWN_REACH)
+    cuts = shown.start < instance.start, len(shown.text) - shown.end < len(instance.text) - instance.end
+    lead, tail = ("\N{HORIZONTAL ELLIPSIS}" * is_cut for is_cut in cuts)
+    rows = [
+        (each.text, f"{each.score:.2f}", lead + rewritten(shown.unwrapped(), each.text, language).text + tail)
+        for each in substitutes
+    ]
+    print_table((instance.target, "score", "in its place"), rows)
+    print()

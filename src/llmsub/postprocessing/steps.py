@@ -1,8 +1,8 @@
 """Each step takes a ranked list and gives another."""
 
 from collections.abc import Callable, Iterable
-
-import torch
+from copy import copy
+from typing import Self
 
 from llmsub.errors import UserError
 from llmsub.instance import Instance
@@ -10,8 +10,10 @@ from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
 from llmsub.lexicon.tagging import tagged
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.lexicon.wordnet import neighbours, wordnet
-from llmsub.postprocessing.choice import steps_named
-from llmsub.postprocessing.reranker import Reranker
+from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
+from llmsub.postprocessing.evidence import Evidence
+from llmsub.postprocessing.fluency import Fluency
+from llmsub.postprocessing.mix import UNMIXED, Mix
 from llmsub.substitute import Substitute
 
 _POOL = 50
@@ -19,18 +21,30 @@ _FOR_ENGLISH = {"lemmatise", "pos", "cut"}
 
 
 class Postprocessor:
-    def __init__(self, steps: str | Iterable[str], reranker: str, device: torch.device) -> None:
+    def __init__(
+        self,
+        steps: str | Iterable[str] = (),
+        reranker: str = DEFAULT_RERANKER,
+        fluency: Fluency | None = None,
+    ) -> None:
         self.steps = steps_named(steps)
-        self._reranker = Reranker(reranker, device) if "rerank" in self.steps else None
+        self._mix = Mix.named(reranker) if "rerank" in self.steps else UNMIXED
+        self._evidence = Evidence(self._mix, fluency)
         if "cut" in self.steps:
             wordnet()  # fails now rather than after the decoding
 
+    def preferring_simpler(self) -> Self:
+        other = copy(self)
+        other.steps = steps_named([*self.steps, "simpler"])
+        return other
+
     def pool_size(self, k: int, language: str) -> int:
-        """How many words to decode for k answers: more, if some may be dropped."""
+        """How many words to decode for k answers: more, if some may be dropped or others rise."""
         filters = _FOR_ENGLISH.intersection(self.steps)
         if filters and language != "en":
             raise UserError(f"the post-processing step {min(filters)!r} knows only English; leave it out")
-        return max(k, _POOL) if filters else k
+        mix = self._mix.preferring_simpler() if "simpler" in self.steps else self._mix
+        return max(k, mix.depth, _POOL if filters else 0)
 
     def stages(self, target: TargetWord, decoded: list[Substitute], k: int) -> list[list[Substitute]]:
         """The first k words as decoded, and after each step."""
@@ -39,7 +53,8 @@ class Postprocessor:
         steps: dict[str, Callable[[list[Substitute]], list[Substitute]]] = {
             "lemmatise": lambda _: pool,
             "pos": lambda words: _of_the_same_part_of_speech(instance, words),
-            "rerank": lambda words: self._reranker.rerank(instance, words) if self._reranker else words,
+            "rerank": lambda words: self._evidence.sort(self._mix, target, words),
+            "simpler": lambda words: self._evidence.sort(self._mix.preferring_simpler(), target, words),
             "cut": lambda words: _near_in_wordnet(instance, words),
             "fallback": lambda words: list(dict.fromkeys(words + pool)),
         }

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,13 +15,14 @@ from llmsub.data.overlap import fingerprints_of_all, short_hash, target_fingerpr
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.lexicon.target_word import has_inflected_gold
-from llmsub.manifest import Manifest
+from llmsub.manifest import Manifest, complete_steps
 from llmsub.models import ModelSource
 from llmsub.prompts import template_from
 from llmsub.prompts.encoder import Encoder
 from llmsub.training.examples import Examples
 from llmsub.training.identity import differences, run_settings
 from llmsub.training.recipe import Recipe
+from llmsub.training.swapping import swapped_copies
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,23 @@ class Experiment:
         return cls(recipe, source, arguments, data, settings)
 
     def encoder(self, tokenizer: Tokenizer) -> Encoder:
+        """A run that is continued keeps its wording, even if a later release gives the name to another."""
+        saved = filter(None, map(Manifest.read, complete_steps(Path(self.recipe.output_dir))))
+        begun = (each.template for each in saved if each.settings["template"] == self.recipe.template)
+        template = next(begun, template_from(self.recipe.template))
         max_length = self.source.limit_length(self.arguments.max_length)
-        return Encoder(tokenizer, template_from(self.recipe.template), max_length, str(self.recipe.language))
+        return Encoder(tokenizer, template, max_length, str(self.recipe.language))
 
     def examples(self, encoder: Encoder) -> Examples:
         seed = self.arguments.seed if self.arguments.data_seed is None else self.arguments.data_seed
-        return Examples(self.data.train, encoder, self.recipe.sampling, self.recipe.targets_per_example, seed)
+        recipe, train = self.recipe, self.data.train
+        if recipe.swap_share:
+            train = [*train, *swapped_copies(train, recipe.swap_share, encoder.language, self.gold_is_lemmas)]
+        return Examples(train, encoder, recipe.sampling, recipe.targets_per_example, seed)
+
+    @cached_property
+    def gold_is_lemmas(self) -> bool:
+        return self.recipe.language != "en" or not has_inflected_gold(self.data.train)
 
     def manifest(self, encoder: Encoder) -> Manifest:
         train = self.data.train
@@ -71,7 +84,8 @@ class Experiment:
             | fingerprints_of_all(self.data.validation),
             target_fingerprints=earlier.target_fingerprints | set(map(target_fingerprint, train)),
             train_targets=len(train),
-            writes_lemmas=encoder.language != "en" or not has_inflected_gold(train),
+            writes_lemmas=self.gold_is_lemmas,
+            tidy=self.recipe.tidy,
             repetition_penalty=self.recipe.repetition_penalty,
         )
 

@@ -49,6 +49,8 @@ class Recipe:
     template: str = _setting("default", "The wording: a name, such as augp or lsllama, or your own.")
     sampling: str = _setting("votes", "All substitutes, by votes or softmax; or one, by topsub or freqsub.")
     repetition_penalty: float = _setting(1.0, "For decoding, if the template writes lists.")
+    tidy: bool = _setting(False, "For decoding: leave out antonyms, word fragments and the like.")
+    swap_share: float = _setting(0.0, "Also train on this share of the targets swapped for a substitute.")
     train_size: float = _setting(1.0, "Train on this share of the targets or, above 1, on this many.")
     targets_per_example: int = _setting(16, "A sentence with more targets counts as several in a batch.")
     retrain_from: str | None = _setting(
@@ -104,5 +106,7 @@ class Recipe:
         ):
             if not getattr(self, name) >= least:
                 raise UserError(f"--{name} must be at least {least}, not {getattr(self, name)}")
+        if not 0 <= self.swap_share <= 1:
+            raise UserError(f"--swap_share must lie between 0 and 1, not {self.swap_share}")
         if not 0 <= self.dropout < 1:
             raise UserError(f"--dropout must be at least 0 and below 1, not {self.dropout}")

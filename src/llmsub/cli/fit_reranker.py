@@ -1,0 +1,51 @@
+"""`llmsub fit-reranker`."""
+
+import random
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from llmsub.cli.decoding_flags import DeviceFlag, DtypeFlag, ModelFlag
+from llmsub.cli.shell import print_table
+from llmsub.data import count_overlap, load
+from llmsub.errors import UserError
+from llmsub.manifest import BUNDLED_FOLDER, Manifest
+from llmsub.postprocessing.choice import DEFAULT_ENCODER, EVIDENCE, evidence_named
+from llmsub.postprocessing.mix import Mix
+
+
+def fit_reranker(
+    data: Annotated[str, Option(help="Held-out targets with their gold, such as ls14:validation.")],
+    output_file: Annotated[Path, Option("--output_file", help="A new .json file, for --reranker.")],
+    model: ModelFlag = None,
+    evidence: Annotated[str, Option(metavar="NAME,...", help="What to weigh.")] = ",".join(EVIDENCE),
+    encoder: Annotated[str, Option(help="For the evidence `closeness`.")] = DEFAULT_ENCODER,
+    depth: Annotated[int, Option(min=2, help="How many words of a list to sort.")] = 16,
+    limit: Annotated[int, Option(min=1, help="Fit on a seeded sample of at most so many targets.")] = 1000,
+    device: DeviceFlag = None,
+    dtype: DtypeFlag = None,
+) -> None:
+    """Learn to mix a model's score with other evidence, for `--postprocess rerank`."""
+    if output_file.suffix != ".json" or output_file.exists():
+        raise UserError(f"--output_file {output_file} must end in .json and not exist yet")
+    output_file.parent.mkdir(parents=True, exist_ok=True)
+    unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder)
+    instances = [each for each in load(data) if each.substitutes]
+    if not instances:
+        raise UserError(f"{data} has no gold substitutes to fit on")
+
+    from llmsub.postprocessing.fitting import fit_mix
+    from llmsub.substituter import Substituter
+
+    substituter = Substituter.from_pretrained(model, device=device, dtype=dtype)
+    manifest = Manifest.read(model or BUNDLED_FOLDER)
+    if manifest and (count := count_overlap(instances, manifest.train_fingerprints)):
+        raise UserError(
+            f"the model was trained on the sentences of {count} targets of {data}, and would be trusted too"
+            " much; give held-out data, such as NAME:validation"
+        )
+    chosen = sorted(random.Random(0).sample(range(len(instances)), min(limit, len(instances))))
+    mix = fit_mix(substituter, [instances[index] for index in chosen], unfitted)
+    mix.write(output_file)
+    print_table(("evidence", "weight"), mix.weights.items())

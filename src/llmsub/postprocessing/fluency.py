@@ -1,0 +1,47 @@
+"""How well a text reads with a substitute in it, to the model that suggested it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from transformers import PreTrainedModel
+
+from llmsub.decoding.batching import default_token_budget
+from llmsub.decoding.candidates import score_completions
+from llmsub.instance import Instance
+from llmsub.lexicon.rewriting import rewritten
+from llmsub.prompts.encoder import Encoder
+
+_NEXT_WORDS = re.compile(r"\S{,20}(\s\S{1,20}){,3}")
+_REACH = 100
+
+
+@dataclass(frozen=True)
+class Fluency:
+    model: PreTrainedModel
+    encoder: Encoder
+
+    def after(self, instance: Instance, words: Sequence[str]) -> list[float]:
+        """The log-probability of the three words that follow the target, once each word has replaced it."""
+        window, following = _window_and_next_words(instance)
+        if not following:
+            return [0.0] * len(words)
+        texts = (rewritten(window, word, self.encoder.language) for word in words)
+        return self._scores((each.text[: each.end], following) for each in texts)
+
+    def including(self, instance: Instance, words: Sequence[str]) -> list[float]:
+        """That of each word together with those three."""
+        window, following = _window_and_next_words(instance)
+        before = window.text[: window.start].rstrip()
+        gap = window.text[len(before) : window.start]
+        return self._scores((before or "\n", gap + word + following) for word in words)
+
+    def _scores(self, texts: Iterable[tuple[str, str]]) -> list[float]:
+        pairs = (self.encoder.running_text(*each) for each in texts)
+        return list(score_completions(self.model, pairs, default_token_budget(self.model)))
+
+
+def _window_and_next_words(instance: Instance) -> tuple[Instance, str]:
+    window = instance.within(_REACH).unwrapped()
+    following = _NEXT_WORDS.match(window.text, window.end)
+    return window, following[0] if following else ""

@@ -1,0 +1,95 @@
+"""Evidence, fitted weights, and the preference for simpler words."""
+
+import json
+
+import pytest
+import torch
+
+from llmsub import Instance, Substitute, Substituter, UserError
+from llmsub.lexicon.target_word import TargetWord
+from llmsub.postprocessing.choice import EVIDENCE
+from llmsub.postprocessing.evidence import Evidence
+from llmsub.postprocessing.fitting import likeliest_weights
+from llmsub.postprocessing.fluency import Fluency
+from llmsub.postprocessing.mix import Mix
+from llmsub.postprocessing.steps import Postprocessor
+from tiny import ROWS, plain_score, write_data
+
+BEGAN = TargetWord(Instance("They began the work.", 5, 10), "en")
+WORDS = [Substitute("commenced", "commence", -1), Substitute("started", "start", -1.5)]
+
+
+def test_fitting_finds_the_weights_that_made_the_votes():
+    tables = torch.randn(2000, 8, 3, generator=torch.Generator().manual_seed(0)) * torch.tensor([1, 10, 0])
+    truth = torch.tensor([0.8, -0.05, 0])
+    assert likeliest_weights(tables, (tables @ truth).softmax(1)).tolist() == pytest.approx(
+        truth.tolist(), abs=0.01
+    )
+
+
+def test_fluency_is_the_plain_models_score_of_the_next_three_words(checkpoint):
+    substituter = Substituter.from_pretrained(checkpoint)
+    model, encoder = substituter.model, substituter.encoder
+    evidence = Evidence(Mix({"fluency": 1}), Fluency(model, encoder))
+    target = TargetWord(Instance("They began the work at noon.", 5, 10), "en")
+
+    pairs = [encoder.running_text(f"They {word.text}", " the work at") for word in WORDS]
+    assert encoder.tokenizer.decode([*pairs[1][0], *pairs[1][1]]).endswith("They started the work at")
+    expected = [plain_score(model, *pair).item() for pair in pairs]
+    assert evidence.table(["fluency"], target, WORDS)[:, 0].tolist() == pytest.approx(expected, abs=1e-4)
+    assert not evidence.table(["fluency"], TargetWord(Instance("It began", 3, 8), "en"), WORDS).any()
+
+
+def test_the_target_itself_is_closest_to_the_target(reranker):
+    words = [*WORDS, Substitute("began", "begin", -9)]
+    mix = Mix({"closeness": 1}, 3, reranker)
+    assert Evidence(mix).sort(mix, BEGAN, words)[0].text == "began"
+
+
+def test_simpler_lifts_the_commoner_word(checkpoint):
+    assert Postprocessor("simpler").stages(BEGAN, WORDS, 2)[1] == WORDS[::-1]
+
+    substituter = Substituter.from_pretrained(checkpoint)
+    asked = "The film was awful.", "awful"
+    assert substituter.suggest(*asked, k=1)[0].text == "terrible"
+    assert substituter.suggest(*asked, k=1, simpler=True)[0].text == "bad"
+    assert substituter.rank(*asked, ["terrible", "bad"], simpler=True)[0].text == "bad"
+
+
+def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
+    command, checkpoint, reranker, wordnet, tmp_path
+):
+    rows = [(f"Truly now, {text[0].lower()}{text[1:-1]} today!", *rest) for text, *rest in ROWS[:6]]
+    held_out, file = write_data(tmp_path / "held_out.jsonl", rows), tmp_path / "mix.json"
+    fitting = ["--model", checkpoint, "--encoder", reranker, "--depth", 4, "--output_file", file]
+
+    status, _, errors = command("llmsub", "fit-reranker", "--data", held_out, *fitting)
+    assert status == 0, errors
+    weights = json.loads(file.read_text())["weights"]
+    assert tuple(weights) == EVIDENCE and weights["score"] > 0
+
+    run = ["run", checkpoint, "--postprocess", "rerank", "--reranker", file, "--output_dir", tmp_path / "out"]
+    assert command("llmsub-eval", *run, "--benchmark", "sample", "--limit", 2)[0] == 0
+    assert "of the reranker" in command("llmsub-eval", *run, "--benchmark", held_out)[2]
+    assert "not exist yet" in command("llmsub", "fit-reranker", "--data", held_out, *fitting)[2]
+
+
+def test_fitting_on_training_sentences_is_refused(command, checkpoint, tiny_data, tmp_path):
+    flags = ["--model", checkpoint, "--data", tiny_data, "--output_file", tmp_path / "mix.json"]
+    status, _, errors = command("llmsub", "fit-reranker", *flags)
+    assert status == 2 and "trained on the sentences" in errors
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("{", "is no file from"),
+        ('{"format": 1, "weights": {"score": "high"}}', "is no file from"),
+        ('{"format": 1, "weights": {"luck": 1}}', "no evidence 'luck'"),
+        ('{"format": 99}', "upgrade llmsub"),
+    ],
+)
+def test_a_bad_file_is_named(content, message, tmp_path):
+    (tmp_path / "mix.json").write_text(content)
+    with pytest.raises(UserError, match=message):
+        Postprocessor("rerank", str(tmp_path / "mix.json"))
