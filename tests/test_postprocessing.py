@@ -8,12 +8,13 @@ from transformers import AutoTokenizer, BertModel
 
 from llmsub import Instance, Substitute, Substituter, UserError
 from llmsub.lexicon.target_word import TargetWord
+from llmsub.postprocessing.choice import DEFAULT_RERANKER
 from llmsub.postprocessing.steps import Postprocessor
 
 BEGAN = Instance("They began the work.", 5, 10)
 
 
-def stages(steps, written, k=10, instance=BEGAN, reranker=""):
+def stages(steps, written, k=10, instance=BEGAN, reranker=DEFAULT_RERANKER):
     decoded = [Substitute(word, word, -rank / 100) for rank, word in enumerate(written)]
     return Postprocessor(steps, reranker).stages(TargetWord(instance, "en"), decoded, k)
 

@@ -75,9 +75,9 @@ def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
 
 
 def test_fitting_on_training_sentences_is_refused(command, checkpoint, tiny_data, tmp_path):
-    flags = ["--model", checkpoint, "--data", tiny_data, "--output_file", tmp_path / "mix.json"]
+    flags = ["--model", checkpoint, "--data", f"{tiny_data}:train", "--output_file", tmp_path / "mix.json"]
     status, _, errors = command("llmsub", "fit-reranker", *flags)
-    assert status == 2 and "trained on the sentences" in errors
+    assert status == 2 and "outside the sentences that the model was trained on" in errors
 
 
 @pytest.mark.parametrize(

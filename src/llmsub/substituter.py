@@ -20,10 +20,10 @@ from llmsub.lexicon.rewriting import rewritten
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.manifest import BUNDLED_FOLDER, Manifest
 from llmsub.models import ModelSource, choose_device, decoding_dtype
-from llmsub.postprocessing.choice import DEFAULT_RERANKER
+from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
 from llmsub.postprocessing.evidence import Evidence
 from llmsub.postprocessing.fluency import Fluency
-from llmsub.postprocessing.mix import UNMIXED
+from llmsub.postprocessing.mix import Mix
 from llmsub.postprocessing.steps import Postprocessor
 from llmsub.probe import check_forest_support
 from llmsub.prompts import DEFAULT_TEMPLATE
@@ -68,7 +68,8 @@ class Substituter:
     ) -> Self:
         """Load the bundled adapter; or, from a folder or the hub, a finished run or any causal model."""
         checkpoint = BUNDLED_FOLDER if checkpoint is None else checkpoint
-        place = choose_device(device)
+        place, steps = choose_device(device), steps_named(postprocess)
+        Mix.for_steps(steps, reranker)  # a mistake in either is reported before the model takes time to load
         source = ModelSource(checkpoint)
         own = Manifest.read(checkpoint)
         manifest = own or Manifest(DEFAULT_TEMPLATE, "en", source.limit_length(DEFAULT_MAX_LENGTH))
@@ -90,7 +91,7 @@ class Substituter:
             beam_width,
             token_budget,
             () if own else encoder.punctuation_tokens(),  # it never learnt to close with the end token
-            Postprocessor(postprocess, reranker, Fluency(model, encoder)),
+            Postprocessor(steps, reranker, Fluency(model, encoder)),
             manifest.tidy,
         )
 
@@ -163,9 +164,9 @@ class Substituter:
         rankings = rank_candidates(
             self.model, self.encoder, ((self._target(each), words) for each, words in tasks), self._budget()
         )
+        mix = Mix({"score": 1}).preferring_simpler()
         for target, ranked in rankings:
-            mix = replace(UNMIXED.preferring_simpler(), depth=len(ranked)) if simpler else UNMIXED
-            yield Evidence(mix).sort(mix, target, ranked)
+            yield Evidence(mix).sort(replace(mix, depth=len(ranked)), target, ranked) if simpler else ranked
 
     def _decode(
         self, instances: Iterable[Instance], k: int, as_written: bool

@@ -7,7 +7,7 @@ import llmsub
 from llmsub.manifest import Manifest
 from llmsub.models import ModelSource, choose_device, decoding_dtype
 from llmsub.postprocessing.choice import DEFAULT_RERANKER
-from llmsub.postprocessing.mix import UNMIXED, Mix
+from llmsub.postprocessing.mix import Mix
 from llmsub_eval.benchmark import Benchmark
 from llmsub_eval.keys import digest
 from llmsub_eval.tasks.task import Ranking
@@ -51,12 +51,12 @@ class Decoding:
 
     @cached_property
     def mix(self) -> Mix:
-        return Mix.named(self.reranker) if "rerank" in self.postprocess else UNMIXED
+        return Mix.for_steps(self.postprocess, self.reranker)
 
     @cached_property
     def reranker_fingerprint(self) -> str:
-        mix = self.mix
-        return digest([mix.weights, mix.depth, mix.encoder and ModelSource(mix.encoder).fingerprint()])
+        encoder = self.mix.needed_encoder
+        return digest([self.mix.weights, self.mix.depth, encoder and ModelSource(encoder).fingerprint()])
 
     def _after(self, done: int) -> Settings:
         if not (steps := self.postprocess[:done]):

@@ -5,6 +5,7 @@ from functools import cache
 from llmsub.data import training_data
 from llmsub.data.overlap import fingerprints_of_all
 from llmsub.manifest import Manifest, folder_of
+from llmsub.postprocessing.mix import Mix
 from llmsub.postprocessing.steps import Postprocessor
 from llmsub_eval.benchmark import Benchmark
 from llmsub_eval.studies.cell import Cell
@@ -17,8 +18,9 @@ def check_ahead(cells: list[Cell]) -> None:
     @cache
     def check(data: tuple[str, ...], base: str | None, scoring: tuple[str, ...], retrains: bool) -> None:
         seen, flags = training_data(data), parse_scoring(scoring)
-        Postprocessor(flags["postprocess"] or (), flags["reranker"])
+        steps = Postprocessor(flags["postprocess"] or (), flags["reranker"]).steps
         trained_on, validated_on = fingerprints_of_all(seen.train), fingerprints_of_all(seen.validation)
+        trained_on |= Mix.for_steps(steps, flags["reranker"]).fingerprints
         if retrains:
             trained_on |= validated_on
         if earlier := base and Manifest.read(base):

@@ -8,20 +8,23 @@ from typer import Option
 
 from llmsub.cli.decoding_flags import DeviceFlag, DtypeFlag, ModelFlag
 from llmsub.cli.shell import print_table
-from llmsub.data import count_overlap, load
+from llmsub.data import fingerprints, load
 from llmsub.errors import UserError
+from llmsub.instance import Instance
 from llmsub.manifest import BUNDLED_FOLDER, Manifest
 from llmsub.postprocessing.choice import DEFAULT_ENCODER, EVIDENCE, evidence_named
 from llmsub.postprocessing.mix import Mix
 
 
 def fit_reranker(
-    data: Annotated[str, Option(help="Held-out targets with their gold, such as ls14:validation.")],
+    data: Annotated[
+        str, Option(help="Gold, such as ls14:validation. What the model was trained on is left out.")
+    ],
     output_file: Annotated[Path, Option("--output_file", help="A new .json file, for --reranker.")],
     model: ModelFlag = None,
     evidence: Annotated[str, Option(metavar="NAME,...", help="What to weigh.")] = ",".join(EVIDENCE),
     encoder: Annotated[str, Option(help="For the evidence `closeness`.")] = DEFAULT_ENCODER,
-    depth: Annotated[int, Option(min=2, help="How many words of a list to sort.")] = 16,
+    depth: Annotated[int, Option(min=2, max=1000, help="How many words of a list to sort.")] = 16,
     limit: Annotated[int, Option(min=1, help="Fit on a seeded sample of at most so many targets.")] = 1000,
     device: DeviceFlag = None,
     dtype: DtypeFlag = None,
@@ -31,21 +34,24 @@ def fit_reranker(
         raise UserError(f"--output_file {output_file} must end in .json and not exist yet")
     output_file.parent.mkdir(parents=True, exist_ok=True)
     unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder)
-    instances = [each for each in load(data) if each.substitutes]
-    if not instances:
-        raise UserError(f"{data} has no gold substitutes to fit on")
+    instances = _held_out(data, Manifest.read(model or BUNDLED_FOLDER))
+    chosen = sorted(random.Random(0).sample(range(len(instances)), min(limit, len(instances))))
 
     from llmsub.postprocessing.fitting import fit_mix
     from llmsub.substituter import Substituter
 
     substituter = Substituter.from_pretrained(model, device=device, dtype=dtype)
-    manifest = Manifest.read(model or BUNDLED_FOLDER)
-    if manifest and (count := count_overlap(instances, manifest.train_fingerprints)):
-        raise UserError(
-            f"the model was trained on the sentences of {count} targets of {data}, and would be trusted too"
-            " much; give held-out data, such as NAME:validation"
-        )
-    chosen = sorted(random.Random(0).sample(range(len(instances)), min(limit, len(instances))))
     mix = fit_mix(substituter, [instances[index] for index in chosen], unfitted)
     mix.write(output_file)
     print_table(("evidence", "weight"), mix.weights.items())
+
+
+def _held_out(data: str, manifest: Manifest | None) -> list[Instance]:
+    """On its own training sentences, a model would earn too much trust."""
+    trained_on = manifest.train_fingerprints if manifest else frozenset()
+    instances = [
+        each for each in load(data) if each.substitutes and trained_on.isdisjoint(fingerprints(each))
+    ]
+    if not instances:
+        raise UserError(f"{data} has no gold substitutes outside the sentences that the model was trained on")
+    return instances

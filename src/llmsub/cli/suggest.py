@@ -1,7 +1,6 @@
 """`llmsub suggest`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated
@@ -9,16 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from llmsub.cli import decoding_flags as flags
-from llmsub.cli.shell import JsonFlag, print_json, print_table
+from llmsub.cli.shell import JsonFlag
+from llmsub.cli.suggestion_display import Display
 from llmsub.data import stream
 from llmsub.data.lines import read_lines
 from llmsub.errors import UserError
 from llmsub.instance import Instance, locate, marked_targets
-from llmsub.lexicon.rewriting import rewritten
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
-from llmsub.substitute import Substitute
-
-_SHOWN_REACH = 30
 
 
 def suggest(
@@ -71,9 +67,10 @@ def suggest(
         lists = substituter.suggest_many(asked, k, simpler=simpler)
     else:
         lists = substituter.rank_many(((instance, words) for instance in asked), simpler=simpler)
-    show = _print_record if json else _print_line if data else _print_table
+    display = Display(substituter.language, rewrite, is_document=document is not None)
+    show = display.record if json else display.line if data else display.table
     for substitutes, instance in zip(lists, shown, strict=True):
-        show(instance, substitutes, substituter.language, rewrite)
+        show(instance, substitutes)
     if faults:
         raise faults[0]
 
@@ -100,30 +97,3 @@ def _until_fault(instances: Iterable[Instance], faults: list[UserError]) -> Iter
         yield from instances
     except UserError as fault:
         faults.append(fault)
-
-
-def _print_record(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
-    place = {name: getattr(instance, name) for name in ("id", "text", "start", "end", "target")}
-    records = [
-        asdict(each) | ({"rewritten": rewritten(instance, each.text, language).text} if rewrite else {})
-        for each in substitutes
-    ]
-    print_json(place | {"substitutes": records})
-
-
-def _print_line(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
-    instance = instance.unwrapped()
-    cells = (rewritten(instance, each.text, language).text if rewrite else each.text for each in substitutes)
-    print(instance.id, instance.target, *cells, sep="\t")
-
-
-def _print_table(instance: Instance, substitutes: list[Substitute], language: str, rewrite: bool) -> None:
-    shown = instance if rewrite else instance.within(_SHOWN_REACH)
-    cuts = shown.start < instance.start, len(shown.text) - shown.end < len(instance.text) - instance.end
-    lead, tail = ("\N{HORIZONTAL ELLIPSIS}" * is_cut for is_cut in cuts)
-    rows = [
-        (each.text, f"{each.score:.2f}", lead + rewritten(shown.unwrapped(), each.text, language).text + tail)
-        for each in substitutes
-    ]
-    print_table((instance.target, "score", "in its place"), rows)
-    print()

@@ -21,11 +21,16 @@ _AFTER_AUXILIARY = re.compile(
     r"((not|n't|never|also|already|just|still|now|often|since|long|all|\w+ly)\s+)*$",
     re.IGNORECASE,
 )
-_AFTER_THIRD_PERSON = re.compile(
-    r"(?<![Dd]id )(?<![Dd]oes )(?<![Ww]ill )(?<![Cc]an )(?<!ould )\b([Ss]?[Hh]e)\s+(\w+ly\s+)?$"
+_THIRD_PERSON = re.compile(r"\b([Ss]?[Hh]e)\s+(\w+ly\s+)?$")
+_OTHER_PERSON = re.compile(
+    r"\b(I|[Ww]e|[Yy]ou|[Tt]hey|people|(?!always|perhaps|sometimes)[a-z]{3,}[^\Wisu]s)\s+$"
 )
-_SUBJECT = re.compile(r"\b(I|[Ww]e|[Yy]ou|[Tt]hey|[Pp]eople|(?!always|perhaps|sometimes)\w{3,}[^\Wisu]s)\s+$")
-_UNMARKED_PLURALS = frozenset({"cattle", "people", "personnel", "police"})
+_GOVERNS_AN_INFINITIVE = re.compile(
+    r"(n['\u2019]t|\b(do|does|did|will|can|may|might|must|shall|\w+ould|lets?|ma[dk]es?|help\w*|to))(\s+\w+){1,2}\s+$",
+    re.IGNORECASE,
+)
+_UNMARKED_PLURALS = frozenset({"cattle", "people"})
+_AFTER_INDEFINITE = re.compile(r"\ban?\s+(\w+\s+)?$", re.IGNORECASE)
 _BEFORE_AGENT = re.compile(r"\s+by\b")
 
 
@@ -33,7 +38,7 @@ def inflections_of(instance: Instance, pos: PartOfSpeech) -> list[str | None]:
     """The tags that the target may have as this part of speech, likeliest first. None is the plain form."""
     word = split_at_head(instance.target.lower(), pos)[1]
     if pos == "noun" and word in _UNMARKED_PLURALS:
-        return ["NNS", None]
+        return [None] if _AFTER_INDEFINITE.search(_before(instance)) else ["NNS", None]
     lemma = split_at_head(instance.lemma.lower(), pos)[1] if instance.lemma else None
     if lemma not in lemmas(word, pos):
         lemma = next(iter(lemmas(word, pos)), word)
@@ -46,15 +51,17 @@ def inflections_of(instance: Instance, pos: PartOfSpeech) -> list[str | None]:
         _AFTER_AUXILIARY.search(before) or _BEFORE_AGENT.match(instance.text, instance.end)
     ):
         return ["VBN"]
-    return ["VBD"] if "VBD" in readings and _AFTER_THIRD_PERSON.search(before) else readings
+    if "VBD" in readings and _subject(_THIRD_PERSON, instance):
+        readings.sort(key=lambda tag: tag != "VBD")
+    return readings
 
 
 def agreeing(phrase: str, instance: Instance) -> str:
     """In place of a verb, "be" and "was" follow the subject, where that is plainly the word before."""
     verb, space, rest = phrase.partition(" ")
-    if verb not in ("be", "was") or not (subject := _SUBJECT.search(_before(instance))):
+    if verb not in ("be", "was") or not (subject := _subject(_OTHER_PERSON, instance)):
         return phrase
-    forms = {"be": "am", "was": "was"} if subject[1] == "I" else {"be": "are", "was": "were"}
+    forms = {"be": "am", "was": "was"} if subject == "I" else {"be": "are", "was": "were"}
     return forms[verb] + space + rest
 
 
@@ -78,3 +85,9 @@ def _forms(lemma: str, pos: PartOfSpeech) -> dict[str, tuple[str, ...]]:
 
 def _before(instance: Instance) -> str:
     return instance.text[max(instance.start - 60, 0) : instance.start]
+
+
+def _subject(kind: re.Pattern[str], instance: Instance) -> str | None:
+    """The word of this kind right before the target, unless the target is an infinitive: "Did he *put*"."""
+    found = kind.search(before := _before(instance))
+    return found[1] if found and not _GOVERNS_AN_INFINITIVE.search(before) else None

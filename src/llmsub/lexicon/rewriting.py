@@ -9,7 +9,7 @@ _OPENERS = "\"'\u2018\u201c(\\["
 _ARTICLE = re.compile(rf"(?<![^\s{_OPENERS}])an?(?=\s+[{_OPENERS}]*\Z)", re.IGNORECASE)
 _SENTENCE_START = re.compile(rf"(\A|[.!?:\n{_OPENERS}])\W*\Z")
 _VOWEL_SOUND = re.compile(
-    r"(?i:(?!eu|ewe|once|one\b|ubiq|uk|unanim|uni(?![dmn])|u[rst][aeiou])[aeiou]|h(our|onest|ono|eir))"
+    r"(?i:(?!eu|ewe|once|one\b|ubiq|uk|unanim|uni(?!de|[mn])|u[rst][aeiou])[aeiou]|h(our|onest|ono|eir))"
     r"|8|1[18]\b|x-"
 )
 _ACRONYM = re.compile(r"[A-Z]{1,3}\b")  # longer ones are mostly spoken as words
@@ -20,7 +20,7 @@ def rewritten(instance: Instance, word: str, language: str) -> Instance:
     """With `word` as the target. In English, an "a" or "an" before it agrees."""
     before, after = instance.text[: instance.start], instance.text[instance.end :]
     if language == "en":
-        before = _with_agreeing_article(before, word, instance.is_in_capitals)
+        before = _with_agreeing_article(before, word, instance.is_in_capitals and word.isupper())
     return replace(instance, text=before + word + after, start=len(before), end=len(before + word))
 
 

@@ -1,18 +1,15 @@
 """How candidate words relate to one target: which are variants, and how each would stand in its place."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from llmsub.instance import Instance, PartOfSpeech
 from llmsub.lexicon.agreement import Judge, inflected_like
 from llmsub.lexicon.flaws import antonyms, echoes_its_neighbour, is_fragment, is_part_of, is_stray_verb
 from llmsub.lexicon.language import language_code
 from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
+from llmsub.lexicon.possessive import possessive, without_possessive
 from llmsub.lexicon.spelling import spelling_key
 from llmsub.substitute import Substitute
-
-_POSSESSIVE = re.compile("(.+)['\u2019]s?")
 
 
 class TargetWord:
@@ -33,7 +30,7 @@ class TargetWord:
         self.language = language_code(language) if language else ""
         self._is_english = self.language == "en"
         self._tidy = tidy and self._is_english
-        self._bare = _without_possessive(instance) if self._is_english else instance
+        self._bare = without_possessive(instance) if self._is_english else instance
         self._parts_of_speech = _possible_parts_of_speech(self._bare) if self._is_english else []
         self._own_forms = {
             *self._readings(self._bare.target),
@@ -57,7 +54,7 @@ class TargetWord:
 
     def variants(self, candidate: str) -> list[str]:
         """As typed, and as the model might write it: "Kids" may have been learnt as "kid"."""
-        forms = [candidate, candidate.lower()]
+        forms = [candidate, candidate.lower() if candidate.istitle() else candidate]
         if self._gets_lemmas:
             forms += map(self.lemma, tuple(forms))
         return list(dict.fromkeys(forms))
@@ -75,7 +72,7 @@ class TargetWord:
         if self._parts_of_speech and self._gets_lemmas:
             words = inflected_like(self._bare, self._parts_of_speech, words, self._judge)
         if ending := self.instance.target.removeprefix(self._bare.target):
-            words = [_possessive(word, ending) for word in words]
+            words = [possessive(word, ending[0]) for word in words]
         return list(map(self._cased, words))
 
     def _cased(self, word: str) -> str:
@@ -118,16 +115,3 @@ def _possible_parts_of_speech(instance: Instance) -> list[PartOfSpeech]:
     if instance.pos:
         return [instance.pos]
     return [pos for pos in UNIVERSAL_TAGS if lemmas(instance.target, pos)] or list(UNIVERSAL_TAGS)
-
-
-def _without_possessive(instance: Instance) -> Instance:
-    owner = _POSSESSIVE.fullmatch(instance.target)
-    is_noun = owner and owner[1].lower() != "let" and lemmas(owner[1], "noun")
-    return replace(instance, end=instance.start + len(owner[1])) if owner and is_noun else instance
-
-
-def _possessive(word: str, ending: str) -> str:
-    """`ending` is the target's: an apostrophe, with an "s" unless it is a plural."""
-    if re.search("['\u2019]s?$", word):
-        return word
-    return word + ending if word.endswith("s") else f"{word}{ending[0]}s"

@@ -1,6 +1,7 @@
 """What a reranker can know about each substitute, as a number."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import torch
 
@@ -11,14 +12,11 @@ from llmsub.lexicon.rewriting import rewritten
 from llmsub.lexicon.tagging import tagged
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.lexicon.wordnet import neighbours, synonyms, wordnet
-from llmsub.postprocessing.choice import evidence_named
+from llmsub.postprocessing.choice import DEFAULT_ENCODER
 from llmsub.postprocessing.fluency import Fluency
 from llmsub.postprocessing.mix import Mix
 from llmsub.postprocessing.text_encoder import TextEncoder
 from llmsub.substitute import Substitute
-
-_FROM_THE_ENCODER = {"closeness", "similarity"}
-_FROM_WORDNET = {"synonym", "neighbour"}
 
 # Characters of context on either side.
 _SIMILARITY_REACH = 200
@@ -30,14 +28,17 @@ class Evidence:
 
     def __init__(self, mix: Mix, fluency: Fluency | None = None) -> None:
         """The encoder runs where the model of `fluency` does, and in its precision."""
-        names = set(evidence_named(",".join(mix.weights)))
-        if names & _FROM_WORDNET:
+        if mix.weighs("synonym", "neighbour"):
             wordnet()
-        if fluency:
-            self._fluency = fluency
-        if names & _FROM_THE_ENCODER:
-            place = (fluency.model.device, fluency.model.dtype) if fluency else (None, torch.float32)
-            self._encoder = TextEncoder(str(mix.encoder), *place)
+        self._mix, self._fluency = mix, fluency
+        if mix.needed_encoder:
+            _ = self._encoder
+
+    @cached_property
+    def _encoder(self) -> TextEncoder:
+        model = self._fluency and self._fluency.model
+        place = (model.device, model.dtype) if model else (None, torch.float32)
+        return TextEncoder(self._mix.encoder or DEFAULT_ENCODER, *place)
 
     def sort(self, mix: Mix, target: TargetWord, words: list[Substitute]) -> list[Substitute]:
         if len(first := words[: mix.depth]) < 2:
@@ -63,7 +64,7 @@ class Evidence:
             "score": lambda: [word.score for word in words],
             "frequency": lambda: [zipf(word.lemma, target.language) for word in words],
             "phrase": lambda: [" " in text for text in texts],
-            "fluency": lambda: self._fluency.after(instance, texts),
+            "fluency": lambda: self._fluency and self._fluency.after(instance, texts),
             "closeness": lambda: self._encoder.closeness(*in_place(_CLOSENESS_REACH)),
             "similarity": lambda: self._encoder.similarity(*in_place(_SIMILARITY_REACH)),
             "synonym": lambda: among(synonyms),

@@ -2,18 +2,19 @@
 
 import json
 import math
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from llmsub.errors import UserError
+from llmsub.postprocessing.choice import DEFAULT_RERANKER, evidence_named
 
 FORMAT_VERSION = 1
 
 _SIMILARITY_WEIGHT = 0.25  # similarity alone is a far worse judge than the model
-_SIMPLER_WEIGHT = 0.6
+_SIMPLER_WEIGHTS = {"frequency": 0.6, "phrase": -1.0}  # a phrase is nearly as common as its rarest word
 _SIMPLER_DEPTH = 20
-_MOST_DEPTH = 1000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Mix:
     encoder: str | None = None
     fingerprints: frozenset[str] = frozenset()
     """Of the sentences that the weights were fitted on."""
+
+    @classmethod
+    def for_steps(cls, steps: Collection[str], reranker: str) -> Self:
+        """What the step `rerank` sorts by; without that step, the model's score alone."""
+        if "rerank" not in steps and reranker != DEFAULT_RERANKER:
+            raise UserError("a reranker needs the post-processing step `rerank`; name that too")
+        return cls.named(reranker) if "rerank" in steps else cls({"score": 1})
 
     @classmethod
     def named(cls, reranker: str) -> Self:
@@ -41,19 +49,22 @@ class Mix:
         raise UserError(f"{reranker} has format {version}, from a later release; upgrade llmsub")
 
     def __post_init__(self) -> None:
+        evidence_named(",".join(self.weights))
         if not (self.weights and all(map(math.isfinite, self.weights.values()))):
             raise UserError("the weights must be numbers")
-        if self.depth not in range(_MOST_DEPTH + 1):
-            raise UserError(f"the depth must be a whole number up to {_MOST_DEPTH}")
+        if not (isinstance(self.depth, int) and self.depth >= 0):
+            raise UserError("the depth must be a whole number")
+
+    def weighs(self, *names: str) -> bool:
+        return not self.weights.keys().isdisjoint(names)
+
+    @property
+    def needed_encoder(self) -> str | None:
+        return self.encoder if self.weighs("closeness", "similarity") else None
 
     def write(self, path: Path) -> None:
         path.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=1, default=sorted))
 
     def preferring_simpler(self) -> Self:
-        frequency = self.weights.get("frequency", 0) + _SIMPLER_WEIGHT
-        return replace(
-            self, weights=self.weights | {"frequency": frequency}, depth=max(self.depth, _SIMPLER_DEPTH)
-        )
-
-
-UNMIXED = Mix({"score": 1})
+        added = {name: self.weights.get(name, 0) + weight for name, weight in _SIMPLER_WEIGHTS.items()}
+        return replace(self, weights=self.weights | added, depth=max(self.depth, _SIMPLER_DEPTH))

@@ -13,7 +13,7 @@ from llmsub.lexicon.wordnet import neighbours, wordnet
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
 from llmsub.postprocessing.evidence import Evidence
 from llmsub.postprocessing.fluency import Fluency
-from llmsub.postprocessing.mix import UNMIXED, Mix
+from llmsub.postprocessing.mix import Mix
 from llmsub.substitute import Substitute
 
 _POOL = 50
@@ -28,7 +28,7 @@ class Postprocessor:
         fluency: Fluency | None = None,
     ) -> None:
         self.steps = steps_named(steps)
-        self._mix = Mix.named(reranker) if "rerank" in self.steps else UNMIXED
+        self._mix = Mix.for_steps(self.steps, reranker)
         self._evidence = Evidence(self._mix, fluency)
         if "cut" in self.steps:
             wordnet()  # fails now rather than after the decoding

@@ -12,8 +12,9 @@ _QUOTED_REACHES = (16, 32, 64)
 class Fields:
     """About `reach` characters are kept of the context on either side of the target, and of synonyms."""
 
-    def __init__(self, instance: Instance, language: str, reach: int | None = None) -> None:
-        self._instance = (instance if reach is None else instance.in_shared_window(reach)).unwrapped()
+    def __init__(self, instance: Instance, language: str, reach: int | None, unwrap: bool) -> None:
+        window = instance if reach is None else instance.in_shared_window(reach)
+        self._instance = window.unwrapped() if unwrap else window
         self._is_english = language == "en"
         self._reach = reach
 

@@ -30,6 +30,8 @@ class Template:
     separator: str = ", "
     list_length: int | None = None
     """The most substitutes that a list in training has."""
+    unwrap: bool = False
+    """Whether each run of spaces and line breaks in the text becomes one space."""
 
     @property
     def needs_wordnet(self) -> bool:
@@ -47,7 +49,7 @@ class Template:
     ) -> str:
         """`reach` limits the context, to about so many characters on either side of the target."""
         prompt = (for_list and self.list_prompt) or self.prompt
-        return prompt.format_map(Fields(instance, language, reach))
+        return prompt.format_map(Fields(instance, language, reach, self.unwrap))
 
     def render_completion(self, substitute: str) -> str:
         return substitute.join(self.frame)

@@ -52,8 +52,9 @@ class Experiment:
         return cls(recipe, source, arguments, data, settings)
 
     def encoder(self, tokenizer: Tokenizer) -> Encoder:
-        """A run that is continued keeps its wording, even if a later release gives the name to another."""
-        saved = filter(None, map(Manifest.read, complete_steps(Path(self.recipe.output_dir))))
+        """A run that is continued or retrained keeps its wording, whatever its name has come to mean."""
+        folders = [*complete_steps(Path(self.recipe.output_dir)), self.recipe.retrain_from]
+        saved = filter(None, map(Manifest.read, filter(None, folders)))
         begun = (each.template for each in saved if each.settings["template"] == self.recipe.template)
         template = next(begun, template_from(self.recipe.template))
         max_length = self.source.limit_length(self.arguments.max_length)
@@ -61,10 +62,13 @@ class Experiment:
 
     def examples(self, encoder: Encoder) -> Examples:
         seed = self.arguments.seed if self.arguments.data_seed is None else self.arguments.data_seed
-        recipe, train = self.recipe, self.data.train
-        if recipe.swap_share:
-            train = [*train, *swapped_copies(train, recipe.swap_share, encoder.language, self.gold_is_lemmas)]
-        return Examples(train, encoder, recipe.sampling, recipe.targets_per_example, seed)
+        return Examples(self.targets, encoder, self.recipe.sampling, self.recipe.targets_per_example, seed)
+
+    @cached_property
+    def targets(self) -> list[Instance]:
+        """Those of the training data, and their swapped copies."""
+        share, language, train = self.recipe.swap_share, str(self.recipe.language), self.data.train
+        return [*train, *(swapped_copies(train, share, language, self.gold_is_lemmas) if share else ())]
 
     @cached_property
     def gold_is_lemmas(self) -> bool:
@@ -82,7 +86,7 @@ class Experiment:
             train_fingerprints=earlier.train_fingerprints | fingerprints_of_all(train),
             validation_fingerprints=earlier.validation_fingerprints
             | fingerprints_of_all(self.data.validation),
-            target_fingerprints=earlier.target_fingerprints | set(map(target_fingerprint, train)),
+            target_fingerprints=earlier.target_fingerprints | set(map(target_fingerprint, self.targets)),
             train_targets=len(train),
             writes_lemmas=self.gold_is_lemmas,
             tidy=self.recipe.tidy,

@@ -26,7 +26,7 @@ def swapped_copies(
         chosen = sorted(
             (each for each in targets if random.random() < share), key=lambda each: each.instance.start
         )
-        swaps: list[Instance] = []
+        swaps = []
         copy, done = text, 0
         for target in chosen:
             old, shift = target.instance, len(copy) - len(text)
@@ -35,9 +35,11 @@ def swapped_copies(
             word = _drawn(old, random)
             moved = replace(old, text=copy, start=old.start + shift, end=old.end + shift)
             new = rewritten(moved, target.fit([word])[0], language)
-            swaps.append(replace(new, lemma=word, substitutes=_gold_for(word, target, gold_is_lemmas)))
+            swaps.append((target, word, new.start, new.end))
             copy, done = new.text, old.end
-        yield from (replace(each, text=copy) for each in swaps)
+        for target, word, start, end in swaps:
+            gold = _gold_for(word, target, gold_is_lemmas)
+            yield replace(target.instance, text=copy, start=start, end=end, lemma=word, substitutes=gold)
 
 
 def _drawn(instance: Instance, random: Random) -> str:
@@ -49,6 +51,7 @@ def _drawn(instance: Instance, random: Random) -> str:
 
 def _gold_for(word: str, target: TargetWord, as_lemma: bool) -> dict[str, float]:
     old = target.instance
-    former = (old.lemma or target.lemma(old.target.lower())) if as_lemma else old.target.lower()
+    written = old.target.lower() if target.language == "en" else old.target
+    former = (old.lemma or target.lemma(written)) if as_lemma else written
     others = {other: weight for other, weight in old.substitutes.items() if other not in (word, former)}
     return {former: 2 * max(old.substitutes.values()), **others}
