@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO_MODEL := HuggingFaceTB/SmolLM2-135M
 
-.PHONY: install demo test test-cluster constraints
+.PHONY: install demo test test-cluster test-installed constraints
 
 install: $(INSTALLED)
 
@@ -26,6 +26,9 @@ test: $(INSTALLED)
 
 test-cluster: $(INSTALLED)
 	$(BIN)/pytest tests/cluster
+
+test-installed: $(INSTALLED)
+	$(BIN)/pytest tests/installed
 
 # Record the installed versions. "+cpu" and the CUDA libraries belong to one build of torch, so they stay out.
 constraints: $(INSTALLED)

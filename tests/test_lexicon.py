@@ -54,6 +54,8 @@ def test_variants_share_a_key_and_other_words_do_not():
         ("James *seemed* ill.", ["be"], ["was"]),
         ("Why won't she *let* me?", ["allow"], ["allow"]),
         ("A proud *people* rose.", ["nation"], ["nation"]),
+        ("They have *run* it.", ["manage"], ["managed"]),
+        ("They *gave\nup* at noon.", ["stop"], ["stopped"]),
         ("It *quits* now.", ["give up"], ["gives up"]),
         ("Two *opinions* differ.", ["point of view"], ["points of view"]),
     ],
@@ -137,6 +139,7 @@ def test_words_that_only_look_alike_stay_apart(pair):
         ("commen", "commence"),
         ("re", "restart"),
         ("s", "go"),
+        ("start 's", "set out"),
     ],
 )
 def test_tidy_lists_leave_out_antonyms_echoes_and_fragments(flawed, sound):

@@ -135,3 +135,11 @@ def test_half_precision_keeps_the_scores_of_a_gpt2_whose_logits_lie_far_from_zer
         return {word.lemma: word.score for word in ranked}
 
     assert scores("bfloat16") == pytest.approx(scores("float32"), abs=0.02)
+
+
+def test_a_text_for_instances_or_a_string_for_candidates_is_named(substituter):
+    with pytest.raises(UserError, match="marked_targets"):
+        list(substituter.suggest_many(["a *big* dog"]))
+    for candidates, message in [("huge, large", "a list of words"), (["huge", " "], "is empty")]:
+        with pytest.raises(UserError, match=message):
+            substituter.rank("a big dog", "big", candidates)

@@ -217,15 +217,16 @@ def test_a_recipes_own_template_is_shown_trained_and_saved(command, pretrained, 
 
 
 @pytest.mark.parametrize(
-    ("marked", "cue"),
+    ("marked", "text", "cue"),
     [
-        (
-            "He sat on the *bank* of the river, far from his bank.",
-            'bank in "He sat on the bank of the river," means',
-        ),
-        ("Bank staff left the *bank*.", 'bank in "staff left the bank." means'),
-        ("He sat on\r\n  the *bank*.", "He sat on the bank.\nIn this sentence, bank means"),
+        ("He sat on the *bank* of the river, far from his bank.", "He sat on the bank of the river,", "bank"),
+        ("He sat on the bank of the river, far from his *bank*.", "far from his bank.", "bank"),
+        ("A very *very* old man.", "A very very old man.", 'very in "A very [very] old man."'),
+        ("He sat on\r\n  the *bank*.", "He sat on the bank.", "bank"),
     ],
 )
-def test_the_default_cue_quotes_both_sides_of_a_repeated_target(marked, cue):
-    assert TEMPLATES["default"].render_prompt(*marked_targets(marked)).endswith(cue)
+def test_the_default_prompt_parts_a_target_from_its_twins(marked, text, cue):
+    assert (
+        TEMPLATES["default"].render_prompt(*marked_targets(marked))
+        == f"{text}\nIn this sentence, {cue} means"
+    )

@@ -72,14 +72,15 @@ class Instance:
 
     def within(self, reach: int) -> Self:
         """With only the whole words that lie within `reach` characters on either side of the target."""
-        return self._between(self.start - reach, self.end + reach)
+        return self.between(self.start - reach, self.end + reach)
 
     def in_shared_window(self, reach: int) -> Self:
         """About as much text as `within`, but the same for all targets in a stretch of `reach` characters."""
         stretch, margin = self.start - self.start % max(reach, 1), reach // 2
-        return self._between(stretch - margin, max(stretch + reach + margin, self.end + margin // 2))
+        return self.between(stretch - margin, max(stretch + reach + margin, self.end + margin // 2))
 
-    def _between(self, first: int, last: int) -> Self:
+    def between(self, first: int, last: int) -> Self:
+        """With only `text[first:last]`, less the word at either cut, which may be half of one."""
         before, after = self.text[max(first, 0) : self.start], self.text[self.end : last]
         if first > 0:
             before = _CUT_FIRST_WORD.sub("", before)

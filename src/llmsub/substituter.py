@@ -128,6 +128,8 @@ class Substituter:
         simpler: bool = False,
     ) -> list[Substitute]:
         """Sort candidates of your own, best first."""
+        if not isinstance(candidates, str) and not all(map(str.strip, candidates)):
+            raise UserError("a candidate is empty")
         return next(
             self.rank_many([(Instance(text, *locate(text, target, start)), candidates)], simpler=simpler)
         )
@@ -187,6 +189,8 @@ class Substituter:
             yield target.instance, target.substitutes(words)
 
     def _target(self, instance: Instance) -> TargetWord:
+        if not isinstance(instance, Instance):
+            raise UserError("give Instances, such as those of marked_targets(text), and not the text itself")
         judge = Fluency(self.model, self.encoder).including if self.tidy else None
         return TargetWord(instance, self.language, self.writes_lemmas, self.tidy, judge)
 

@@ -79,7 +79,10 @@ def _targets_in(text: str, target: str | None, start: int | None) -> list[Instan
     if target is not None:
         return [Instance(text, *locate(text, target, start))]
     if not (instances := marked_targets(text)):
-        raise UserError('the text marks no target; write it as in "Let me *begin* again.", or give --target')
+        raise UserError(
+            'the text marks no target; put one asterisk on each side, as in "Let me *begin* again.", or give'
+            " --target. The name of a file goes after --document"
+        )
     return instances
 
 

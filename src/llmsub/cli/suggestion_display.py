@@ -36,7 +36,7 @@ class Display:
             (each.text, f"{each.score:.2f}", " ".join(self._in_place(instance, each).split()))
             for each in substitutes
         ]
-        print_table((instance.target, "score", "in its place"), rows)
+        print_table((" ".join(instance.target.split()), "score", "in its place"), rows)
         print()
 
     def _in_place(self, instance: Instance, substitute: Substitute) -> str:

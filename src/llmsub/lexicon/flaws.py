@@ -12,6 +12,7 @@ from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
 ANTONYMS_FILE = Path(__file__).with_name("antonyms.txt")
 
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019][^\W\d_]+)?")
+_TORN = re.compile(r"-$| '|^\w\.$")  # "self-", "firm 's", "U."
 _AFFIXES = frozenset({"co", "de", "dis", "ex", "im", "inter", "mis", "non", "pre", "re", "semi", "un"})
 _LEAST_ZIPF = 2.5
 _REACH = 40
@@ -20,7 +21,7 @@ _REACH = 40
 def is_fragment(phrase: str) -> bool:
     """A bare letter or prefix, or something that is neither in the dictionary nor in use."""
     is_bare = phrase in _AFFIXES or (len(phrase) == 1 and phrase not in "aI")
-    return is_bare or phrase.endswith("-") or not all(map(_is_word, _WORD.findall(phrase)))
+    return is_bare or bool(_TORN.search(phrase)) or not all(map(_is_word, _WORD.findall(phrase)))
 
 
 def is_part_of(phrase: str, target: str) -> bool:

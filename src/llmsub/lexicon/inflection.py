@@ -51,6 +51,8 @@ def inflections_of(instance: Instance, pos: PartOfSpeech) -> list[str | None]:
         _AFTER_AUXILIARY.search(before) or _BEFORE_AGENT.match(instance.text, instance.end)
     ):
         return ["VBN"]
+    if word == lemma and "VBD" not in tags:  # "run" is a participle only in such company
+        return [None]
     if "VBD" in readings and _subject(_THIRD_PERSON, instance):
         readings.sort(key=lambda tag: tag != "VBD")
     return readings

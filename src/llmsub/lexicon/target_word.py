@@ -11,6 +11,8 @@ from llmsub.lexicon.possessive import possessive, without_possessive
 from llmsub.lexicon.spelling import spelling_key
 from llmsub.substitute import Substitute
 
+_REACH = 100
+
 
 class TargetWord:
     """Outside English, or with no language, words have no lemma but themselves and are never inflected."""
@@ -30,7 +32,10 @@ class TargetWord:
         self.language = language_code(language) if language else ""
         self._is_english = self.language == "en"
         self._tidy = tidy and self._is_english
-        self._bare = without_possessive(instance) if self._is_english else instance
+        is_wrapped = " ".join(instance.target.split()) != instance.target
+        plain = instance.within(_REACH).unwrapped() if is_wrapped else instance
+        self._bare = without_possessive(plain) if self._is_english else plain
+        self._possessive_ending = plain.target.removeprefix(self._bare.target)
         self._parts_of_speech = _possible_parts_of_speech(self._bare) if self._is_english else []
         self._own_forms = {
             *self._readings(self._bare.target),
@@ -71,7 +76,7 @@ class TargetWord:
         words = list(candidates)
         if self._parts_of_speech and self._gets_lemmas:
             words = inflected_like(self._bare, self._parts_of_speech, words, self._judge)
-        if ending := self.instance.target.removeprefix(self._bare.target):
+        if ending := self._possessive_ending:
             words = [possessive(word, ending[0]) for word in words]
         return list(map(self._cased, words))
 

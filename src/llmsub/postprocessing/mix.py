@@ -13,7 +13,7 @@ from llmsub.postprocessing.choice import DEFAULT_RERANKER, evidence_named
 FORMAT_VERSION = 1
 
 _SIMILARITY_WEIGHT = 0.25  # similarity alone is a far worse judge than the model
-_SIMPLER_WEIGHTS = {"frequency": 0.6, "phrase": -1.0}  # a phrase is nearly as common as its rarest word
+_SIMPLER_WEIGHTS = {"frequency": 0.4, "phrase": -1.0}  # a phrase is nearly as common as its rarest word
 _SIMPLER_DEPTH = 20
 
 

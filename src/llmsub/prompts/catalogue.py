@@ -5,7 +5,10 @@ from llmsub.prompts.template import Template
 # The text comes first, so that its targets share it. Target and substitute each follow a space,
 # after which most words are one well-trained token.
 DEFAULT_TEMPLATE = Template(
-    prompt="{text}\nIn this sentence, {target}{where} means", completion=" {substitute}", unwrap=True
+    prompt="{text}\nIn this sentence, {target}{where} means",
+    completion=" {substitute}",
+    unwrap=True,
+    apart=True,
 )
 
 # PromptSub (Shi, Hauer and Kondrak 2024), Table 1.

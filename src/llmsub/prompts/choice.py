@@ -12,6 +12,7 @@ from llmsub.prompts.fields import FIELD_NAMES
 from llmsub.prompts.template import Template
 
 _KEYS = [each.name for each in fields(Template)]
+_SWITCHES = ("unwrap", "apart")
 _SLOTS = {"completion": "substitute", "list_completion": "substitutes"}
 
 
@@ -34,7 +35,7 @@ def template_from(setting: str | dict[str, Any]) -> Template:
             raise UserError(f"the template's `{key}` {fault}")
     if "prompt" not in parts or not parts.keys() & _SLOTS:
         raise UserError("a template needs a `prompt`, and a `completion` or a `list_completion`")
-    if "list_completion" not in parts and (idle := parts.keys() - {"prompt", "completion", "unwrap"}):
+    if "list_completion" not in parts and (idle := parts.keys() - {"prompt", "completion", *_SWITCHES}):
         raise UserError(f"the template's `{min(idle)}` has no effect without a `list_completion`")
     template = Template(**parts)
     if re.fullmatch("[A-Za-z0-9]{2}", template.prompt[-1] + template.render_completion("a")[0]):
@@ -47,7 +48,7 @@ def _fault_in(key: str, value: object) -> str | None:
         return f"is not one of its keys: name, {', '.join(_KEYS)}"
     if key == "list_length":
         return None if type(value) is int and value > 0 else "must be a whole number from 1 up"
-    if key == "unwrap":
+    if key in _SWITCHES:
         return None if isinstance(value, bool) else "must be true or false"
     if not isinstance(value, str):
         return "must be text; put it in quotes, as YAML reads a bare { as the start of a mapping"

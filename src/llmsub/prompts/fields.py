@@ -7,14 +7,19 @@ from itertools import accumulate
 from llmsub.instance import Instance, find_occurrences
 
 _QUOTED_REACHES = (16, 32, 64)
+_LEAST_GAP = 12
+_BREAK = re.compile(r"(?<=[.,;:!?]) ")
 
 
 class Fields:
     """About `reach` characters are kept of the context on either side of the target, and of synonyms."""
 
-    def __init__(self, instance: Instance, language: str, reach: int | None, unwrap: bool) -> None:
+    def __init__(
+        self, instance: Instance, language: str, reach: int | None, unwrap: bool, apart: bool
+    ) -> None:
         window = instance if reach is None else instance.in_shared_window(reach)
-        self._instance = window.unwrapped() if unwrap else window
+        window = window.unwrapped() if unwrap else window
+        self._instance = _apart_from_twins(window) if apart else window
         self._is_english = language == "en"
         self._reach = reach
 
@@ -45,12 +50,12 @@ class Fields:
     @property
     def where(self) -> str:
         """Tells a repeated target from its twins by quoting the words around it."""
-        if not _has_twins(self._instance):
+        if not _twins(self._instance):
             return ""
         for reach in _QUOTED_REACHES:
             if self.text.count((near := self._instance.within(reach)).text.strip()) == 1:
                 break
-        target = f"[{near.target}]" if _has_twins(near) else near.target
+        target = f"[{near.target}]" if _twins(near) else near.target
         return f' in "{near.text[: near.start].lstrip()}{target}{near.text[near.end :].rstrip()}"'
 
     @property
@@ -101,8 +106,26 @@ class Fields:
         return sorted(found[:kept])
 
 
-def _has_twins(instance: Instance) -> bool:
-    return bool(set(find_occurrences(instance.text, instance.target, ignore_case=True)) - {instance.start})
+def _twins(instance: Instance) -> list[int]:
+    starts = find_occurrences(instance.text, instance.target, ignore_case=True)
+    return [start for start in starts if start != instance.start]
+
+
+def _apart_from_twins(instance: Instance) -> Instance:
+    """Corpora seldom repeat a word in another sense, so a model that reads both learns to blend them."""
+    text, length, twins = instance.text, len(instance.target), _twins(instance)
+    earlier = [start + length for start in twins if start + length <= instance.start - _LEAST_GAP]
+    later = [start for start in twins if start >= instance.end + _LEAST_GAP]
+    first = _parting(text, earlier[-1], instance.start) if earlier else 0
+    last = _parting(text, instance.end, later[0]) + 1 if later else len(text)
+    return instance.between(first, last)
+
+
+def _parting(text: str, start: int, end: int) -> int:
+    """The break between clauses that is nearest to the middle of this stretch, or else the middle."""
+    middle = (start + end) // 2
+    breaks = (found.start() for found in _BREAK.finditer(text, start, end))
+    return min(breaks, key=lambda place: abs(place - middle), default=middle)
 
 
 FIELD_NAMES = tuple(name for name in vars(Fields) if not name.startswith("_"))

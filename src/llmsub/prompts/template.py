@@ -32,6 +32,8 @@ class Template:
     """The most substitutes that a list in training has."""
     unwrap: bool = False
     """Whether each run of spaces and line breaks in the text becomes one space."""
+    apart: bool = False
+    """Whether the text is cut short of the target's other occurrences, but for those right beside it."""
 
     @property
     def needs_wordnet(self) -> bool:
@@ -49,7 +51,7 @@ class Template:
     ) -> str:
         """`reach` limits the context, to about so many characters on either side of the target."""
         prompt = (for_list and self.list_prompt) or self.prompt
-        return prompt.format_map(Fields(instance, language, reach, self.unwrap))
+        return prompt.format_map(Fields(instance, language, reach, self.unwrap, self.apart))
 
     def render_completion(self, substitute: str) -> str:
         return substitute.join(self.frame)
