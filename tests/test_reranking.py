@@ -11,7 +11,7 @@ from llmsub.postprocessing.choice import EVIDENCE
 from llmsub.postprocessing.evidence import Evidence
 from llmsub.postprocessing.fitting import likeliest_weights
 from llmsub.postprocessing.fluency import Fluency
-from llmsub.postprocessing.mix import Mix
+from llmsub.postprocessing.mix import _SIMPLER_WEIGHTS, Mix
 from llmsub.postprocessing.steps import Postprocessor
 from tiny import ROWS, plain_score, write_data
 
@@ -46,9 +46,10 @@ def test_the_target_itself_is_closest_to_the_target(reranker):
     assert Evidence(mix).sort(mix, BEGAN, words)[0].text == "began"
 
 
-def test_simpler_lifts_the_commoner_word(checkpoint):
+def test_simpler_lifts_the_commoner_word(checkpoint, monkeypatch):
     assert Postprocessor("simpler").stages(BEGAN, WORDS, 2)[1] == WORDS[::-1]
 
+    monkeypatch.setitem(_SIMPLER_WEIGHTS, "frequency", 1)  # the model knows no closer pair
     substituter = Substituter.from_pretrained(checkpoint)
     asked = "The film was awful.", "awful"
     assert substituter.suggest(*asked, k=1)[0].text == "terrible"
