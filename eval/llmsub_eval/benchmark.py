@@ -1,6 +1,5 @@
 """A name or a file given to `run`, resolved into its targets and its task."""
 
-import random
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Self
 from llmsub.data import PROTOCOLS, count_overlap, load, split_named
 from llmsub.data.formats.record import to_record
 from llmsub.data.sources import corpora_behind
+from llmsub.data.splitting import seeded_sample
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.lexicon.language import language_code
@@ -29,7 +29,6 @@ POSTER_GOLD = {
     "nnseval": "nnseval/NNSeval.txt",
     "lexmturk": "lexmturk/lex.mturk.txt",
 }
-SAMPLE_SEED = 0
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ class Benchmark:
             language = language and language_code(language)
         if ranking and not isinstance(task, Ranking):
             raise UserError(f"{name} has no candidates to rank; --ranking takes ls07, ls14 and ls21")
-        return cls(name, data, split, instances, _sample(instances, limit), task, language, file)
+        return cls(name, data, split, instances, seeded_sample(instances, limit), task, language, file)
 
 
 def _task_for(name: str, ranking: bool) -> Task:
@@ -101,11 +100,3 @@ def _task_for(name: str, ranking: bool) -> Task:
     if corpus in POSTER_GOLD and part == "test":
         return Simplification(POSTER_GOLD[corpus], on_poster=True)
     return Weighted()
-
-
-def _sample(instances: list[Instance], limit: int | None) -> list[Instance]:
-    """In file order, since neighbours share their sentence and some formats go by row."""
-    if limit is None or limit >= len(instances):
-        return instances
-    chosen = random.Random(SAMPLE_SEED).sample(range(len(instances)), limit)
-    return [instances[index] for index in sorted(chosen)]

@@ -167,8 +167,9 @@ class Substituter:
             self.model, self.encoder, ((self._target(each), words) for each, words in tasks), self._budget()
         )
         mix = Mix({"score": 1}).preferring_simpler()
+        evidence = Evidence(mix)
         for target, ranked in rankings:
-            yield Evidence(mix).sort(replace(mix, depth=len(ranked)), target, ranked) if simpler else ranked
+            yield evidence.sort(replace(mix, depth=len(ranked)), target, ranked) if simpler else ranked
 
     def _decode(
         self, instances: Iterable[Instance], k: int, as_written: bool

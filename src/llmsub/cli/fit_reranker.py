@@ -1,6 +1,5 @@
 """`llmsub fit-reranker`."""
 
-import random
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from typer import Option
 from llmsub.cli.decoding_flags import DeviceFlag, DtypeFlag, ModelFlag
 from llmsub.cli.shell import print_table
 from llmsub.data import fingerprints, load
+from llmsub.data.splitting import seeded_sample
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.manifest import BUNDLED_FOLDER, Manifest
@@ -35,13 +35,12 @@ def fit_reranker(
     output_file.parent.mkdir(parents=True, exist_ok=True)
     unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder)
     instances = _held_out(data, Manifest.read(model or BUNDLED_FOLDER))
-    chosen = sorted(random.Random(0).sample(range(len(instances)), min(limit, len(instances))))
 
     from llmsub.postprocessing.fitting import fit_mix
     from llmsub.substituter import Substituter
 
     substituter = Substituter.from_pretrained(model, device=device, dtype=dtype)
-    mix = fit_mix(substituter, [instances[index] for index in chosen], unfitted)
+    mix = fit_mix(substituter, seeded_sample(instances, limit), unfitted)
     mix.write(output_file)
     print_table(("evidence", "weight"), mix.weights.items())
 

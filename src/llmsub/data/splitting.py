@@ -1,5 +1,6 @@
 """Holding out a share of the sentences."""
 
+import random
 from collections.abc import Sequence
 
 from llmsub.data.overlap import fingerprints, short_hash
@@ -20,6 +21,14 @@ def split_by_sentence(instances: Sequence[Instance], share: float) -> tuple[list
     for instance, sentence in zip(instances, sentence_of, strict=True):
         (held_out if sentence in chosen else kept).append(instance)
     return kept, held_out
+
+
+def seeded_sample(instances: list[Instance], limit: int | None) -> list[Instance]:
+    """In file order, since neighbours share their sentence and some formats go by row."""
+    if limit is None or limit >= len(instances):
+        return instances
+    chosen = random.Random(0).sample(range(len(instances)), limit)
+    return [instances[index] for index in sorted(chosen)]
 
 
 def _name_sentences(instances: Sequence[Instance]) -> list[str]:

@@ -90,9 +90,9 @@ class Encoder:
 
     def running_text(self, beginning: str, continuation: str) -> tuple[Tokens, Tokens]:
         """A pair with no template."""
-        return self._beginning(beginning)[-self.max_length // 2 :], self._answer(continuation)[
-            : self.max_length // 2
-        ]
+        after = self.max_length // 2
+        before = self.max_length - after
+        return self._beginning(beginning)[-before:], self._answer(continuation)[:after]
 
     def listed(self, tokens: Tokens, has_ended: bool) -> list[str]:
         """The substitutes in what a model wrote after `opening`."""
