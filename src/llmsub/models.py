@@ -9,9 +9,11 @@ import torch
 import xxhash
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers import PreTrainedTokenizerBase as Tokenizer
+from transformers.utils.logging import set_tqdm_hook
 
 from llmsub.errors import UserError
 from llmsub.manifest import BUNDLED_FOLDER, find_file, folder_of
+from llmsub.prompts import Template
 
 _DTYPES = ("float32", "bfloat16", "float16")
 _LOADED_SUFFIXES = {".bin", ".json", ".model", ".safetensors", ".txt"}
@@ -29,6 +31,21 @@ def decoding_dtype(device: torch.device, name: str | None = None) -> torch.dtype
     if name not in (None, *_DTYPES):
         raise UserError(f"the dtype must be one of {', '.join(_DTYPES)}, not {name!r}")
     return getattr(torch, name or ("float16" if device.type == "cuda" else "float32"))
+
+
+def should_centre(precision: torch.dtype, template: Template) -> bool:
+    """Not for written lists: their repetition penalty acts on the logits themselves."""
+    return precision.itemsize < 4 and template.completion is not None
+
+
+@contextmanager
+def quick_loading_unannounced() -> Iterator[None]:
+    """`transformers` draws a progress bar even for weights that load in a blink."""
+    earlier = set_tqdm_hook(lambda bar, args, options: bar(*args, **{"delay": 3} | options))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(earlier)
 
 
 class ModelSource:
@@ -87,7 +104,7 @@ class ModelSource:
 
     def load_model(self, dtype: torch.dtype, merge_adapter: bool = True) -> PreTrainedModel:
         """An adapter that is not merged into its base stays trainable."""
-        with self._explaining_failure():
+        with self._explaining_failure(), quick_loading_unannounced():
             model, report = AutoModelForCausalLM.from_pretrained(
                 self._base, revision=self._revision, config=self.config, dtype=dtype, output_loading_info=True
             )
@@ -100,15 +117,20 @@ class ModelSource:
             adapted = PeftModel.from_pretrained(model, self.name, is_trainable=True)
         return adapted.merge_and_unload().requires_grad_() if merge_adapter else adapted
 
-    def load_centred(self, dtype: torch.dtype) -> PreTrainedModel:
+    def load_centred(self, dtype: torch.dtype, merge_adapter: bool = True) -> PreTrainedModel:
         """The same probabilities from logits near 0. GPT-2's lie near -100, which half precision blurs."""
         if self.config.model_type != "gpt2":
-            return self.load_model(dtype)
-        model = self.load_model(torch.float32)
-        head = model.get_output_embeddings()
-        head.weight = torch.nn.Parameter(head.weight - head.weight.mean(0))
-        model.config.tie_word_embeddings = False
-        return model.to(dtype)
+            return self.load_model(dtype, merge_adapter)
+        model = self.load_model(torch.float32, merge_adapter)
+        words = model.get_output_embeddings().weight.data
+        mean = words.mean(0)
+        words -= mean
+        if self.config.tie_word_embeddings:  # the positions give back to the inputs what the words lost
+            model.transformer.wpe.weight.data += mean
+        for name, weight in model.named_parameters():
+            if "lora_" not in name:  # an adapter learns in fp32
+                weight.data = weight.data.to(dtype)
+        return model
 
     @contextmanager
     def _explaining_failure(self) -> Iterator[None]:

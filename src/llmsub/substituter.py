@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import tee
+from numbers import Integral
 from pathlib import Path
 from typing import Self
 
 from transformers import PreTrainedModel
 
-from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.decoding.batching import default_token_budget
 from llmsub.decoding.candidates import rank_candidates
 from llmsub.decoding.decoder import Decoder, Request
+from llmsub.decoding.loading import load_for_decoding
 from llmsub.errors import UserError
 from llmsub.instance import Instance, PartOfSpeech, locate
 from llmsub.lexicon.language import language_code
@@ -25,7 +26,6 @@ from llmsub.postprocessing.evidence import Evidence
 from llmsub.postprocessing.fluency import Fluency
 from llmsub.postprocessing.mix import Mix
 from llmsub.postprocessing.steps import Postprocessor
-from llmsub.probe import check_forest_support
 from llmsub.prompts import DEFAULT_TEMPLATE
 from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH, Encoder
 from llmsub.substitute import Substitute
@@ -75,14 +75,7 @@ class Substituter:
         manifest = own or Manifest(DEFAULT_TEMPLATE, "en", source.limit_length(DEFAULT_MAX_LENGTH))
         language = language_code(language or manifest.language)
         encoder = Encoder(source.load_tokenizer(), manifest.template, manifest.max_length, language)
-        precision = decoding_dtype(place, dtype)
-        # A list's repetition penalty acts on the logits themselves, so they must stay where they are.
-        load = (
-            source.load_centred if precision.itemsize < 4 and not encoder.writes_lists else source.load_model
-        )
-        model = load(precision).to(place).eval().requires_grad_(False)
-        pack_linear_layers(model)
-        check_forest_support(model, encoder.tokenizer, encoder.max_length, model.dtype)
+        model = load_for_decoding(source, encoder, place, decoding_dtype(place, dtype))
         return cls(
             model,
             encoder,
@@ -151,8 +144,10 @@ class Substituter:
         self, instances: Iterable[Instance], k: int = 10, *, simpler: bool = False
     ) -> Iterator[list[list[Substitute]]]:
         """For each instance, its list as decoded and after each step of post-processing."""
-        if not (1 <= k <= MAX_BEAM_WIDTH and 1 <= self.beam_width <= MAX_BEAM_WIDTH):
-            raise UserError(f"k and the beam width must lie between 1 and {MAX_BEAM_WIDTH}")
+        if not all(
+            isinstance(size, Integral) and 1 <= size <= MAX_BEAM_WIDTH for size in (k, self.beam_width)
+        ):
+            raise UserError(f"k and the beam width must be whole numbers between 1 and {MAX_BEAM_WIDTH}")
         if not 1 <= self.repetition_penalty < math.inf:
             raise UserError(f"the repetition penalty must be at least 1, not {self.repetition_penalty}")
         post = self.postprocessor.preferring_simpler() if simpler else self.postprocessor

@@ -8,12 +8,16 @@ import torch
 from accelerate import Accelerator
 from hypothesis import given
 from hypothesis import strategies as st
+from trl import SFTConfig
 
 from llmsub import UserError
+from llmsub.models import ModelSource
 from llmsub.training import arguments
 from llmsub.training.callbacks import OverflowWatch
+from llmsub.training.loading import load_for_training
 from llmsub.training.precision import choose_precision, compute_dtype
 from llmsub.training.recipe import Recipe
+from tiny import plain_log_probs
 
 
 @pytest.fixture
@@ -102,3 +106,14 @@ def test_overflows_are_reported_and_end_the_run_if_they_last(run, monkeypatch, c
 
     assert "Step 24 skipped" in caplog.text
     assert "Step 12 skipped" not in caplog.text
+
+
+@pytest.mark.parametrize("lora_rank", [0, 2])
+def test_gpt2_trains_in_half_precision_on_centred_logits(pretrained, tmp_path, lora_rank):
+    source = ModelSource(pretrained("gpt2"))
+    recipe = Recipe(model=source.name, data=[], output_dir=str(tmp_path), lora_rank=lora_rank)
+    model, _ = load_for_training(recipe, source, SFTConfig(str(tmp_path), use_cpu=True, bf16=True))
+    assert model.lm_head.weight is model.transformer.wte.weight
+    assert model.lm_head.weight.float().mean(0).abs().max() < 1e-4
+    plain = plain_log_probs(source.load_model(torch.float32), [5, 6, 7])
+    torch.testing.assert_close(plain_log_probs(model.float(), [5, 6, 7]), plain, atol=0.01, rtol=0)

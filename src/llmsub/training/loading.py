@@ -8,7 +8,8 @@ from trl import SFTConfig
 
 from llmsub.cpu_matmul import speed_up_linear_layers
 from llmsub.errors import UserError
-from llmsub.models import ModelSource
+from llmsub.models import ModelSource, should_centre
+from llmsub.prompts import template_from
 from llmsub.training.precision import compute_dtype
 from llmsub.training.recipe import Recipe
 from llmsub.training.zero import zero_stage
@@ -24,7 +25,9 @@ def load_for_training(
     set_dropout(source.config, recipe.dropout)
     # Only weights that the optimiser itself updates need fp32: DeepSpeed keeps its own copy of them.
     dtype = compute_dtype(arguments) if arguments.deepspeed or recipe.lora_rank else torch.float32
-    model = source.load_model(dtype, merge_adapter=not recipe.lora_rank)
+    centres = should_centre(compute_dtype(arguments), template_from(recipe.template)) and not is_partitioned
+    load = source.load_centred if centres else source.load_model
+    model = load(dtype, merge_adapter=not recipe.lora_rank)
     if not is_partitioned:  # ZeRO-3 brings its own linear function
         speed_up_linear_layers(model)
     return model, new_adapter(recipe, source, model)
