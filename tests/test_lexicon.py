@@ -159,6 +159,7 @@ def test_tidy_lists_leave_out_antonyms_echoes_and_fragments(flawed, sound):
         ("It is an\n*odd* case.", "unique", "It is a\nunique case."),
         ("It is a *minor* case.", "unimportant", "It is an unimportant case."),
         ("He is a *federal* agent.", "FBI", "He is an FBI agent."),
+        ("It is a *web* page.", "HTML", "It is an HTML page."),
         ("IT IS A *BIG* CAKE", "ENORMOUS", "IT IS AN ENORMOUS CAKE"),
         ("A *TV*", "appliance", "An appliance"),
         ("Vitamin A *helps* sight.", "aids", "Vitamin A aids sight."),

@@ -7,6 +7,7 @@ import torch
 
 from llmsub import Instance, Substitute, Substituter, UserError
 from llmsub.lexicon.target_word import TargetWord
+from llmsub.lexicon.wordnet import sense_shares
 from llmsub.postprocessing.choice import EVIDENCE
 from llmsub.postprocessing.evidence import Evidence
 from llmsub.postprocessing.fitting import likeliest_weights
@@ -40,6 +41,48 @@ def test_fluency_is_the_plain_models_score_of_the_next_three_words(checkpoint):
     assert not evidence.table(["fluency"], TargetWord(Instance("It began", 3, 8), "en"), WORDS).any()
 
 
+def test_likelihood_is_another_models_score_of_the_word_and_the_next_three(pretrained):
+    name = str(pretrained("gpt2"))
+    plain = Substituter.from_pretrained(name)
+    target = TargetWord(Instance("They began the work at noon.", 5, 10), "en")
+    pairs = [plain.encoder.running_text("They", f" {word.text} the work at") for word in WORDS]
+    found = Evidence(Mix({"likelihood": 1}, language_model=name)).table(["likelihood"], target, WORDS)
+    expected = [plain_score(plain.model, *pair).item() for pair in pairs]
+    assert found[:, 0].tolist() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "higher", "lower"),
+    [
+        ("echo", "purchase outright", "buy"),
+        ("synonym", "buy", "acquire"),
+        ("sense", "buy", "acquire"),
+        ("looser", "acquire", "sing"),
+        ("neighbour", "subscribe", "sing"),
+        ("definition", "obtain", "sing"),
+        ("antonym", "sell", "buy"),
+    ],
+)
+def test_evidence_of_how_words_relate(name, higher, lower, wordnet):
+    target = TargetWord(Instance("They purchased a cake.", 5, 14), "en")
+    words = [Substitute(word, word, 0) for word in (higher, lower)]
+    first, second = Evidence(Mix({name: 1})).table([name], target, words)
+    assert first > second == 0
+
+
+def test_a_common_sense_counts_for_more_than_a_rare_one(wordnet):
+    shares = sense_shares("car", "noun")
+    assert 1 == shares["car"] > shares["automobile"] > 0.8 > 0.1 > shares["gondola"] > 0
+
+
+def test_a_file_of_format_1_still_reranks(checkpoint, reranker, wordnet, tmp_path):
+    weights = {"score": 0, "fluency": 0, "closeness": 0, "frequency": 1, "synonym": 0, "neighbour": 0}
+    stored = {"format": 1, "weights": weights, "depth": 16, "encoder": reranker, "fingerprints": []}
+    (file := tmp_path / "mix.json").write_text(json.dumps(stored))
+    substituter = Substituter.from_pretrained(checkpoint, postprocess="rerank", reranker=str(file))
+    assert substituter.postprocessor.stages(BEGAN, WORDS, 2)[1] == WORDS[::-1]
+
+
 def test_the_target_itself_is_closest_to_the_target(reranker):
     words = [*WORDS, Substitute("began", "begin", -9)]
     mix = Mix({"closeness": 1}, 3, reranker)
@@ -58,11 +101,12 @@ def test_simpler_lifts_the_commoner_word(checkpoint, monkeypatch):
 
 
 def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
-    command, checkpoint, reranker, wordnet, tmp_path
+    command, checkpoint, pretrained, reranker, wordnet, tmp_path
 ):
     rows = [(f"Truly now, {text[0].lower()}{text[1:-1]} today!", *rest) for text, *rest in ROWS[:6]]
     held_out, file = write_data(tmp_path / "held_out.jsonl", rows), tmp_path / "mix.json"
     fitting = ["--model", checkpoint, "--encoder", reranker, "--depth", 4, "--output_file", file]
+    fitting += ["--language_model", pretrained("gpt2")]
 
     status, _, errors = command("llmsub", "fit-reranker", "--data", held_out, *fitting)
     assert status == 0, errors

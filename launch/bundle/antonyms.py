@@ -1,21 +1,19 @@
 """Rebuild the package's table of antonyms from WordNet."""
 
 from llmsub.lexicon.flaws import ANTONYMS_FILE
-from llmsub.lexicon.wordnet import wordnet
+from llmsub.lexicon.wordnet import wordnet, words_of
 
 HEADER = "Opposed senses of WordNet 3.0, either side of a tab. An adjective comes with its similar ones.\n\n"
 
 
-def words_of(sense):
+def side_of(sense):
     senses = [sense, *sense.similar_tos()]
-    return ",".join(
-        sorted({name.lower().replace("_", " ") for each in senses for name in each.lemma_names()})
-    )
+    return ",".join(sorted({word.lower() for each in senses for word in words_of(each)}))
 
 
 if __name__ == "__main__":
     pairs = {
-        tuple(sorted((words_of(sense), words_of(opposite.synset()))))
+        tuple(sorted((side_of(sense), side_of(opposite.synset()))))
         for sense in wordnet().all_synsets()
         for lemma in sense.lemmas()
         for opposite in lemma.antonyms()

@@ -55,8 +55,9 @@ class Decoding:
 
     @cached_property
     def reranker_fingerprint(self) -> str:
-        encoder = self.mix.needed_encoder
-        return digest([self.mix.weights, self.mix.depth, encoder and ModelSource(encoder).fingerprint()])
+        models = self.mix.needed_encoder, self.mix.needed_language_model
+        fingerprints = [name and ModelSource(name).fingerprint() for name in models]
+        return digest([self.mix.weights, self.mix.depth, *fingerprints])
 
     def _after(self, done: int) -> Settings:
         if not (steps := self.postprocess[:done]):

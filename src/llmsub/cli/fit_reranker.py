@@ -12,7 +12,7 @@ from llmsub.data.splitting import seeded_sample
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.manifest import BUNDLED_FOLDER, Manifest
-from llmsub.postprocessing.choice import DEFAULT_ENCODER, EVIDENCE, evidence_named
+from llmsub.postprocessing.choice import DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL, EVIDENCE, evidence_named
 from llmsub.postprocessing.mix import Mix
 
 
@@ -24,6 +24,9 @@ def fit_reranker(
     model: ModelFlag = None,
     evidence: Annotated[str, Option(metavar="NAME,...", help="What to weigh.")] = ",".join(EVIDENCE),
     encoder: Annotated[str, Option(help="For the evidence `closeness`.")] = DEFAULT_ENCODER,
+    language_model: Annotated[
+        str, Option("--language_model", help="For the evidence `likelihood`.")
+    ] = DEFAULT_LANGUAGE_MODEL,
     depth: Annotated[int, Option(min=2, max=1000, help="How many words of a list to sort.")] = 16,
     limit: Annotated[int, Option(min=1, help="Fit on a seeded sample of at most so many targets.")] = 1000,
     device: DeviceFlag = None,
@@ -33,7 +36,7 @@ def fit_reranker(
     if output_file.suffix != ".json" or output_file.exists():
         raise UserError(f"--output_file {output_file} must end in .json and not exist yet")
     output_file.parent.mkdir(parents=True, exist_ok=True)
-    unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder)
+    unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder, language_model)
     instances = _held_out(data, Manifest.read(model or BUNDLED_FOLDER))
 
     from llmsub.postprocessing.fitting import fit_mix

@@ -27,7 +27,7 @@ class Display:
         print_json({name: getattr(instance, name) for name in names} | {"substitutes": records})
 
     def line(self, instance: Instance, substitutes: list[Substitute]) -> None:
-        instance = instance.unwrapped()
+        instance = (instance if self.rewrite else instance.within(0)).unwrapped()
         cells = (self._in_place(instance, each) if self.rewrite else each.text for each in substitutes)
         print(instance.id, instance.target, *cells, sep="\t")
 

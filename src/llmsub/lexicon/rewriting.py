@@ -12,7 +12,7 @@ _VOWEL_SOUND = re.compile(
     r"(?i:(?!eu|ewe|once|one\b|ubiq|uk|unanim|uni(?!de|[mn])|u[rst][aeiou])[aeiou]|h(our|onest|ono|eir))"
     r"|8|1[18]\b|x-"
 )
-_ACRONYM = re.compile(r"[A-Z]{1,3}\b")  # longer ones are mostly spoken as words
+_ACRONYM = re.compile(r"([A-Z]{1,3}|[^\Wa-z\dAEIOUY]+)\b")  # longer ones with a vowel are mostly words
 _REACH = 20
 
 

@@ -14,9 +14,14 @@ _REACH = 40
 
 
 def tagged(instance: Instance) -> Instance:
+    lemma, pos = lemma_and_part_of_speech(instance)
+    return replace(instance, lemma=lemma, pos=pos)
+
+
+def lemma_and_part_of_speech(instance: Instance) -> tuple[str, PartOfSpeech]:
     """What the instance states is kept."""
     pos = instance.pos or _part_of_speech(instance.within(_REACH))
-    return replace(instance, pos=pos, lemma=instance.lemma or _lemma(instance.target, pos))
+    return instance.lemma or _lemma(instance.target, pos), pos
 
 
 def _part_of_speech(instance: Instance) -> PartOfSpeech:

@@ -8,9 +8,14 @@ STEPS = ("lemmatise", "pos", "rerank", "simpler", "cut", "fallback")
 """In the order in which they run."""
 DEFAULT_RERANKER = "sentence-transformers/all-MiniLM-L6-v2"
 
-EVIDENCE = ("score", "fluency", "closeness", "frequency", "phrase", "synonym", "neighbour")
+EVIDENCE = (
+    *("score", "likelihood", "closeness", "frequency", "phrase", "echo"),
+    *("sense", "looser", "neighbour", "definition", "antonym"),
+)
 """What a fitted reranker weighs by default."""
-DEFAULT_ENCODER = "FacebookAI/roberta-base"
+_ON_REQUEST = ("fluency", "similarity", "synonym")
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+DEFAULT_LANGUAGE_MODEL = "openai-community/gpt2"
 
 
 def steps_named(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -19,7 +24,7 @@ def steps_named(names: str | Iterable[str]) -> tuple[str, ...]:
 
 def evidence_named(names: str) -> tuple[str, ...]:
     """The model's own score always counts."""
-    return _named(f"score,{names}", (*EVIDENCE, "similarity"), "evidence")
+    return _named(f"score,{names}", EVIDENCE + _ON_REQUEST, "evidence")
 
 
 def _named(names: str | Iterable[str], known: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -1,20 +1,21 @@
 """What a reranker can know about each substitute, as a number."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import torch
 
 from llmsub.errors import UserError
-from llmsub.instance import Instance
+from llmsub.instance import Instance, PartOfSpeech
 from llmsub.lexicon.frequency import zipf
 from llmsub.lexicon.rewriting import rewritten
-from llmsub.lexicon.tagging import tagged
+from llmsub.lexicon.tagging import lemma_and_part_of_speech
 from llmsub.lexicon.target_word import TargetWord
-from llmsub.lexicon.wordnet import neighbours, synonyms, wordnet
-from llmsub.postprocessing.choice import DEFAULT_ENCODER
+from llmsub.lexicon.wordnet import wordnet
+from llmsub.postprocessing.choice import DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL
 from llmsub.postprocessing.fluency import Fluency
 from llmsub.postprocessing.mix import Mix
+from llmsub.postprocessing.relations import RELATIONS
 from llmsub.postprocessing.text_encoder import TextEncoder
 from llmsub.substitute import Substitute
 
@@ -27,18 +28,24 @@ class Evidence:
     """Loads what the mix needs, so that whatever is missing fails before the decoding."""
 
     def __init__(self, mix: Mix, fluency: Fluency | None = None) -> None:
-        """The encoder runs where the model of `fluency` does, and in its precision."""
-        if mix.weighs("synonym", "neighbour"):
+        """Other models run where that of `fluency` does, and in its precision."""
+        if mix.weighs(*RELATIONS):
             wordnet()
         self._mix, self._fluency = mix, fluency
+        model = fluency and fluency.model
+        self._place = (model.device, model.dtype) if model else (torch.device("cpu"), torch.float32)
         if mix.needed_encoder:
             _ = self._encoder
+        if mix.needed_language_model:
+            _ = self._reader
 
     @cached_property
     def _encoder(self) -> TextEncoder:
-        model = self._fluency and self._fluency.model
-        place = (model.device, model.dtype) if model else (None, torch.float32)
-        return TextEncoder(self._mix.encoder or DEFAULT_ENCODER, *place)
+        return TextEncoder(self._mix.encoder or DEFAULT_ENCODER, *self._place)
+
+    @cached_property
+    def _reader(self) -> Fluency:
+        return Fluency.from_pretrained(self._mix.language_model or DEFAULT_LANGUAGE_MODEL, *self._place)
 
     def sort(self, mix: Mix, target: TargetWord, words: list[Substitute]) -> list[Substitute]:
         if len(first := words[: mix.depth]) < 2:
@@ -54,20 +61,28 @@ class Evidence:
             window = instance.within(reach).unwrapped()
             return window, [rewritten(window, text, target.language) for text in texts]
 
-        def among(related: Callable[..., Iterable[str]]) -> list[bool]:
+        @cache
+        def entry() -> tuple[str, PartOfSpeech]:
             if target.language != "en":
                 raise UserError("this reranker uses WordNet, which knows only English")
-            known = tagged(instance)
-            return [word.lemma.lower() in related(known.lemma, known.pos) for word in words]
+            return lemma_and_part_of_speech(instance)
+
+        def related(name: str) -> list[float]:
+            return [RELATIONS[name](word.lemma.lower(), *entry()) for word in words]
+
+        def echoes() -> list[bool]:
+            own = entry()[0] if target.language == "en" else instance.target
+            return [own.lower() in word.lemma.lower() for word in words]
 
         columns: dict[str, Callable[[], object]] = {
             "score": lambda: [word.score for word in words],
-            "frequency": lambda: [zipf(word.lemma, target.language) for word in words],
-            "phrase": lambda: [" " in text for text in texts],
+            "likelihood": lambda: self._reader.including(instance, texts),
             "fluency": lambda: self._fluency and self._fluency.after(instance, texts),
             "closeness": lambda: self._encoder.closeness(*in_place(_CLOSENESS_REACH)),
             "similarity": lambda: self._encoder.similarity(*in_place(_SIMILARITY_REACH)),
-            "synonym": lambda: among(synonyms),
-            "neighbour": lambda: among(neighbours),
+            "frequency": lambda: [zipf(word.lemma, target.language) for word in words],
+            "phrase": lambda: [" " in text for text in texts],
+            "echo": echoes,
+            **{name: partial(related, name) for name in RELATIONS},
         }
         return torch.stack([torch.as_tensor(columns[name](), dtype=torch.float32) for name in names], dim=1)

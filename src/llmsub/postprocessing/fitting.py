@@ -1,6 +1,7 @@
 """Learn how much each kind of evidence counts, from targets that the model was not trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from tqdm import tqdm
@@ -33,7 +34,7 @@ def fit_mix(substituter: Substituter, instances: Sequence[Instance], unfitted: M
         raise UserError("the model suggests none of the gold substitutes, so there is nothing to fit")
     weights = likeliest_weights(*map(torch.stack, zip(*rows, strict=True)))
     fitted = {name: round(weight, 4) for name, weight in zip(names, weights.tolist(), strict=True)}
-    return Mix(fitted, unfitted.depth, unfitted.encoder, frozenset(fingerprints_of_all(instances)))
+    return replace(unfitted, weights=fitted, fingerprints=frozenset(fingerprints_of_all(instances)))
 
 
 def likeliest_weights(tables: torch.Tensor, shares: torch.Tensor) -> torch.Tensor:

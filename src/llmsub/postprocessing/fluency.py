@@ -1,16 +1,21 @@
-"""How well a text reads with a substitute in it, to the model that suggested it."""
+"""How well a text reads with a substitute in it."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
+import torch
 from transformers import PreTrainedModel
 
 from llmsub.decoding.batching import default_token_budget
 from llmsub.decoding.candidates import score_completions
+from llmsub.decoding.loading import load_for_decoding
 from llmsub.instance import Instance
 from llmsub.lexicon.rewriting import rewritten
-from llmsub.prompts.encoder import Encoder
+from llmsub.models import ModelSource
+from llmsub.prompts import DEFAULT_TEMPLATE
+from llmsub.prompts.encoder import DEFAULT_MAX_LENGTH, Encoder
 
 _NEXT_WORDS = re.compile(r"\S{,20}(\s\S{1,20}){,3}")
 _REACH = 100
@@ -20,6 +25,12 @@ _REACH = 100
 class Fluency:
     model: PreTrainedModel
     encoder: Encoder
+
+    @classmethod
+    def from_pretrained(cls, name: str, device: torch.device, dtype: torch.dtype) -> Self:
+        source = ModelSource(name)
+        encoder = Encoder(source.load_tokenizer(), DEFAULT_TEMPLATE, source.limit_length(DEFAULT_MAX_LENGTH))
+        return cls(load_for_decoding(source, encoder, device, dtype), encoder)
 
     def after(self, instance: Instance, words: Sequence[str]) -> list[float]:
         """The log-probability of the three words that follow the target, once each word has replaced it."""

@@ -10,7 +10,7 @@ from typing import Self
 from llmsub.errors import UserError
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, evidence_named
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SIMILARITY_WEIGHT = 0.25  # similarity alone is a far worse judge than the model
 _SIMPLER_WEIGHTS = {"frequency": 0.4, "phrase": -1.0}  # a phrase is nearly as common as its rarest word
@@ -25,6 +25,7 @@ class Mix:
     """By the names of `Evidence`."""
     depth: int = 0
     encoder: str | None = None
+    language_model: str | None = None
     fingerprints: frozenset[str] = frozenset()
     """Of the sentences that the weights were fitted on."""
 
@@ -61,6 +62,10 @@ class Mix:
     @property
     def needed_encoder(self) -> str | None:
         return self.encoder if self.weighs("closeness", "similarity") else None
+
+    @property
+    def needed_language_model(self) -> str | None:
+        return self.language_model if self.weighs("likelihood") else None
 
     def write(self, path: Path) -> None:
         path.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(self)}, indent=1, default=sorted))

@@ -7,7 +7,7 @@ from typing import Self
 from llmsub.errors import UserError
 from llmsub.instance import Instance
 from llmsub.lexicon.lemmas import UNIVERSAL_TAGS, lemmas
-from llmsub.lexicon.tagging import tagged
+from llmsub.lexicon.tagging import lemma_and_part_of_speech, tagged
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.lexicon.wordnet import neighbours, wordnet
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, steps_named
@@ -86,6 +86,5 @@ def _of_the_same_part_of_speech(instance: Instance, words: list[Substitute]) -> 
 
 def _near_in_wordnet(instance: Instance, words: list[Substitute]) -> list[Substitute]:
     """A target that WordNet lacks keeps its list."""
-    known = tagged(instance)
-    vocabulary = neighbours(known.lemma, known.pos)
+    vocabulary = neighbours(*lemma_and_part_of_speech(instance))
     return [word for word in words if word.lemma.lower() in vocabulary or not vocabulary]

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModel, AutoTokenizer, BatchEncoding
 
-from llmsub.cpu_matmul import speed_up_linear_layers
+from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.errors import UserError
 from llmsub.instance import Instance
+from llmsub.models import quick_loading_unannounced
 
 _UPPER_LAYERS = 5
 
 
 class TextEncoder:
-    def __init__(self, name: str, device: torch.device | None, dtype: torch.dtype) -> None:
+    def __init__(self, name: str, device: torch.device, dtype: torch.dtype) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name)
-            self._model = AutoModel.from_pretrained(name, dtype=dtype).to(device).eval()
+            with quick_loading_unannounced():
+                self._model = AutoModel.from_pretrained(name, dtype=dtype).to(device).eval()
         except (OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]
             raise UserError(
@@ -24,7 +26,7 @@ class TextEncoder:
             ) from error
         if self._tokenizer.pad_token is None:
             raise UserError(f"the reranker {name!r} has no padding token; give an encoder, such as BERT")
-        speed_up_linear_layers(self._model)
+        pack_linear_layers(self._model)
 
     def similarity(self, original: Instance, others: Sequence[Instance]) -> torch.Tensor:
         """Between whole texts, in the last layer."""
