@@ -7,12 +7,13 @@ import tiny
 from llmsub.manifest import Manifest
 from llmsub.training.run import train
 
+BRIEFLY = {"max_steps": 3, "learning_rate": 1e-2, "validation_size": 0}
+
 
 @pytest.fixture(scope="module", params=tiny.FAMILIES)
 def adapter(request, pretrained, tiny_data, tmp_path_factory):
-    settings = {"lora_rank": 2, "max_steps": 3, "learning_rate": 1e-2, "validation_size": 0}
     folder = tmp_path_factory.mktemp("adapter")
-    return train(model=pretrained(request.param), data=tiny_data, output_dir=folder, **settings)
+    return train(model=pretrained(request.param), data=tiny_data, output_dir=folder, lora_rank=2, **BRIEFLY)
 
 
 def test_merged_weights_load_plainly_and_predict_like_the_adapter(command, adapter, tmp_path):
@@ -32,6 +33,33 @@ def test_merged_weights_load_plainly_and_predict_like_the_adapter(command, adapt
 def test_weights_can_be_merged_in_half_precision(command, adapter, tmp_path):
     command("llmsub", "merge", adapter, "--output_dir", tmp_path, "--dtype", "float16")
     assert {weight.dtype for weight in tiny.weights_of(tmp_path).values()} == {torch.float16}
+
+
+def test_checkpoints_are_averaged_and_keep_all_that_they_have_seen(command, pretrained, tmp_path):
+    def trained_on(name, rows):
+        data = tiny.write_data(tmp_path / f"{name}.jsonl", rows)
+        return train(model=pretrained("gpt2"), data=data, output_dir=tmp_path / name, **BRIEFLY)
+
+    parts = [trained_on("one", tiny.ROWS[:6]), trained_on("other", tiny.ROWS[6:]), pretrained("gpt2")]
+    assert command("llmsub", "merge", *parts, "--output_dir", tmp_path / "mean")[0] == 0
+
+    weights = list(map(tiny.weights_of, parts))
+    for name, mean in tiny.weights_of(tmp_path / "mean").items():
+        torch.testing.assert_close(mean, sum(each[name] for each in weights) / 3)
+    one, other, joint = map(Manifest.read, [*parts[:2], tmp_path / "mean"])
+    assert joint.train_fingerprints == one.train_fingerprints | other.train_fingerprints
+    assert joint.train_fingerprints > other.train_fingerprints
+
+
+def test_unlike_checkpoints_are_not_averaged(command, pretrained, tiny_data, tmp_path):
+    runs = [
+        train(model=pretrained("gpt2"), data=tiny_data, output_dir=tmp_path / name, template=name, **BRIEFLY)
+        for name in ("default", "basep")
+    ]
+    for parts, cause in ((runs, "template"), (map(pretrained, tiny.FAMILIES), "model_type")):
+        status, _, errors = command("llmsub", "merge", *parts, "--output_dir", tmp_path / "mean")
+        assert status == 2 and f"differ in {cause}" in errors
+    assert not (tmp_path / "mean").exists()
 
 
 def test_nothing_is_overwritten(command, adapter, tmp_path):

@@ -11,6 +11,7 @@ from llmsub.prompts import Template
 
 MANIFEST_FILE = "llmsub.json"
 FORMAT_VERSION = 2
+FINGERPRINTS = ("train_fingerprints", "validation_fingerprints", "target_fingerprints")
 BUNDLED = "bundled"
 """The name of the adapter inside the package."""
 BUNDLED_FOLDER = Path(__file__).with_name(BUNDLED)
@@ -46,7 +47,7 @@ class Manifest:
         try:
             stored = json.loads(path.read_bytes())
             if (version := stored.pop("format")) <= FORMAT_VERSION:
-                for name in ("train_fingerprints", "validation_fingerprints", "target_fingerprints"):
+                for name in FINGERPRINTS:
                     stored[name] = frozenset(stored.get(name, ()))
                 return cls(**stored | {"template": Template(**stored["template"])})
         except (AttributeError, KeyError, TypeError, ValueError) as error:
