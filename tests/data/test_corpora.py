@@ -49,6 +49,14 @@ def test_a_corpus_is_whole_and_clean(name, size):
         assert not instance.text[instance.start - 1 : instance.start].isalpha()
 
 
+def test_wordnet_gives_examples_with_the_synonyms_of_their_own_sense(wordnet):
+    instances = load("wordnet")
+    assert 7000 < len(instances) < 9000
+    assert all(len(each.substitutes) > 1 and each.lemma not in each.substitutes for each in instances)
+    (fierce,) = (each for each in instances if (each.text, each.target) == ("fierce fighting", "fierce"))
+    assert (fierce.pos, next(iter(fierce.substitutes))) == ("adjective", "furious")
+
+
 @pytest.mark.parametrize(
     ("name", "file", "mangled"),
     [

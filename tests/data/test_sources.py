@@ -67,6 +67,11 @@ def test_a_file_brings_in_no_test_or_validation_sentence(write, protocol):
     assert count_overlap(data.train, fingerprints_of_all(data.validation)) == 0
 
 
+def test_sentences_can_be_left_out(write):
+    data = training_data([str(write(table(20)))], leave_out=[str(write(table(5, "open"), "test.csv"))])
+    assert {each.text for each in data.train + data.validation} == {f"Let {n} begin." for n in range(5, 20)}
+
+
 def test_a_test_set_can_be_trained_on_deliberately():
     data = training_data(["sample:test"])
     assert len(data.train) + len(data.validation) == len(load("sample:test"))

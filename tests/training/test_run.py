@@ -9,10 +9,11 @@ from peft import AutoPeftModelForCausalLM
 from transformers import AutoModelForCausalLM
 
 from llmsub import Substituter, UserError
-from llmsub.data import count_overlap, training_data
+from llmsub.data import count_overlap, load, training_data
+from llmsub.data.overlap import fingerprints_of_all
 from llmsub.manifest import Manifest
 from llmsub.training.validation import Validation
-from tiny import FAMILIES, plain_score, weights_of, write_data
+from tiny import FAMILIES, ROWS, plain_score, weights_of, write_data
 
 
 def history(folder, key):
@@ -136,3 +137,11 @@ def test_an_impossible_length_fails_before_the_first_step(run, tmp_path):
     with pytest.raises(UserError, match="max_length is 14"):
         run(max_length=14)
     assert not list(tmp_path.rglob("*.safetensors"))
+
+
+def test_what_is_left_out_stays_unseen(run, tmp_path):
+    test = write_data(tmp_path / "test.jsonl", ROWS[:6])
+    seen = Manifest.read(run(leave_out=test))
+    assert (seen.train_fingerprints | seen.validation_fingerprints).isdisjoint(
+        fingerprints_of_all(load(test))
+    )

@@ -11,13 +11,15 @@ from llmsub_eval.benchmark import Benchmark
 from llmsub_eval.studies.cell import Cell
 from llmsub_eval.studies.scoring import parse_scoring
 
+Words = tuple[str, ...]
+
 
 def check_ahead(cells: list[Cell]) -> None:
     """Load, and so download, the data and the reranker; refuse a benchmark that its cell will have seen."""
 
     @cache
-    def check(data: tuple[str, ...], base: str | None, scoring: tuple[str, ...], retrains: bool) -> None:
-        seen, flags = training_data(data), parse_scoring(scoring)
+    def check(data: Words, leave_out: Words, base: str | None, scoring: Words, retrains: bool) -> None:
+        seen, flags = training_data(data, leave_out), parse_scoring(scoring)
         steps = Postprocessor(flags["postprocess"] or (), flags["reranker"]).steps
         trained_on, validated_on = fingerprints_of_all(seen.train), fingerprints_of_all(seen.validation)
         trained_on |= Mix.for_steps(steps, flags["reranker"]).fingerprints
@@ -33,4 +35,5 @@ def check_ahead(cells: list[Cell]) -> None:
 
     for cell in cells:
         base = cell.recipe.model if folder_of(cell.recipe.model) else None
-        check(tuple(cell.recipe.data), base, tuple(cell.scoring), cell.retrains)
+        data, leave_out = tuple(cell.recipe.data), tuple(cell.recipe.leave_out or ())
+        check(data, leave_out, base, tuple(cell.scoring), cell.retrains)

@@ -90,7 +90,7 @@ def _cell(point: dict[str, Any], sections: dict[str, Any], file: Path, folder: P
     recipe, given = Recipe.split_from(typed | {"output_dir": str(folder)})
     check_settings(given)
 
-    files = [*recipe.data, f"{recipe.model}/{MANIFEST_FILE}"]
+    files = [*recipe.data, *(recipe.leave_out or ()), f"{recipe.model}/{MANIFEST_FILE}"]
     cell = (
         folder / "cells" / folder_name(_label(point), [str(_decisive(typed)), str(point), _contents(files)])
     )

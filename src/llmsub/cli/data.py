@@ -39,7 +39,7 @@ def list_names(as_json: JsonFlag = False) -> None:
             "splits": list(corpus.parts),
             "credit": corpus.credit,
             "licence": corpus.licence,
-            "fetched": all((data_folder() / file).exists() for file in _files_of([corpus])),
+            "fetched": _is_fetched(corpus),
         }
         for name, corpus in CORPORA.items()
     ]
@@ -54,17 +54,16 @@ def list_names(as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def fetch(names: Annotated[list[str], typer.Argument(help="Protocols, corpora, or wordnet.")]) -> None:
+def fetch(names: Annotated[list[str], typer.Argument(help="Protocols or corpora.")]) -> None:
     """Download what is missing, verify checksums, and print where the files are."""
     corpora = []
     for name in names:
-        if name != "wordnet":
-            if not (needed := corpora_behind(name)):
-                raise UserError(f"{name} is a local path; `llmsub data list` gives the names to fetch")
-            corpora += needed
+        if not (needed := corpora_behind(name)):
+            raise UserError(f"{name} is a local path; `llmsub data list` gives the names to fetch")
+        corpora += needed
     for file in _files_of(corpora):
         print(corpus_file(file))
-    if "wordnet" in names:
+    if CORPORA["wordnet"] in corpora:
         fetch_wordnet()
         print("WordNet is in place.")
 
@@ -112,11 +111,20 @@ def _taught(template: Template, instance: Instance, language: str) -> list[str]:
 
 
 def _files_of(corpora: list[Corpus]) -> list[str]:
-    folders = {folder for corpus in corpora for folder in corpus.folders}
+    folders = {folder for corpus in corpora for folder in corpus.folders or ()}
     return [file for file in downloads() if file.partition("/")[0] in folders]
 
 
+def _is_fetched(corpus: Corpus) -> bool | None:
+    """Unknown for WordNet, as asking NLTK would take longer than all the rest."""
+    if corpus.folders is None:
+        return None
+    return all((data_folder() / file).exists() for file in _files_of([corpus]))
+
+
 def _cell(value: object) -> object:
+    if value is None:
+        return "?"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return ", ".join(value) if isinstance(value, list) else value

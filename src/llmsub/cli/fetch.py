@@ -13,6 +13,6 @@ def fetch(context: typer.Context, recipe_file: RecipeArgument) -> None:
     from llmsub.training.flags import read_settings
 
     recipe, _ = Recipe.split_from(read_settings(context.args, recipe_file))
-    training_data(recipe.data)  # reading it fetches all that training reads, held-out test sets included
+    training_data(recipe.data, recipe.leave_out)  # reading fetches the test sets that are kept out, too
     fetch_for(recipe)
     print(f"{recipe.model} and {', '.join(recipe.data)} are here; the job can run with HF_HUB_OFFLINE=1.")

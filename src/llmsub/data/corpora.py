@@ -18,8 +18,8 @@ _SAMPLE_TEST_SHARE = 0.2
 @dataclass(frozen=True)
 class Corpus:
     parts: Mapping[str, Part]
-    folders: tuple[str, ...]
-    """Where its files lie in the data folder."""
+    folders: tuple[str, ...] | None
+    """Where its files lie in the data folder; None for WordNet, which NLTK keeps."""
     credit: str
     licence: str
     language: str = "en"
@@ -49,6 +49,12 @@ def _semeval07(part: str) -> Iterable[Instance]:
 
 def _lexmturk() -> Iterable[Instance]:
     return lexmturk.read(corpus_file("lexmturk/lex.mturk.txt"), same_rows=read_corpus("benchls"))
+
+
+def _wordnet() -> Iterable[Instance]:
+    from llmsub.data import wordnet_examples  # its dictionaries are slow to import
+
+    return wordnet_examples.read()
 
 
 def _split_sample() -> tuple[list[Instance], list[Instance]]:
@@ -101,6 +107,12 @@ CORPORA = {
         folders=("genesis",),
         credit="Lacerra, Tripodi and Navigli 2021",
         licence="CC BY-NC-SA 4.0",
+    ),
+    "wordnet": Corpus(
+        {"examples": _wordnet},
+        folders=None,
+        credit="Princeton University 2006",
+        licence="WordNet 3.0 licence",
     ),
     "tsar2022-en": _tsar2022("en"),
     "tsar2022-es": _tsar2022("es"),

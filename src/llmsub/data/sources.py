@@ -39,11 +39,15 @@ def stream(data: str | Path) -> Iterator[Instance]:
     yield from instances
 
 
-def training_data(sources: Sequence[str]) -> TrainingData:
-    """The sources combined. A protocol's bare name brings its own split; the rest is split by sentence."""
+def training_data(sources: Sequence[str], leave_out: Sequence[str] | None = None) -> TrainingData:
+    """The sources combined. A protocol's bare name brings its own split; the rest is split by sentence.
+
+    Sentences of the data in `leave_out` go, as do those of a protocol's test set.
+    """
     sources = list(dict.fromkeys(sources))
     languages = [corpus.language for source in sources for corpus in corpora_behind(source)]
-    test = [instance for name in _protocols_to_respect(sources) for instance in load(name)]
+    unseen = [*_protocols_to_respect(sources), *(leave_out or ())]
+    test = [instance for name in unseen for instance in stream(name)]
     unsplit = [instance for source in sources if source not in PROTOCOLS for instance in stream(source)]
     splits = [PROTOCOLS[source].split(test) for source in sources if source in PROTOCOLS]
     splits.append(split_by_sentence(fit_for_training(unsplit, test), VALIDATION_SHARE))

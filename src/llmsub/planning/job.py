@@ -40,7 +40,7 @@ class Job(Experiment):
         batch["gradient_accumulation_steps"] *= hardware.ranks
         zero = zero_config(given.get("deepspeed"))
         source = open_model(recipe.model)
-        data = training_data(recipe.data)
+        data = training_data(recipe.data, recipe.leave_out)
         recipe = recipe.resolved(source.name, data.language)
 
         # Planning happens on a login node, so nothing may look for a GPU or start DeepSpeed.

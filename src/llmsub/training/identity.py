@@ -58,6 +58,7 @@ def run_settings(
     settings["precision"] = str(compute_dtype(arguments))
     settings["zero_stage"] = zero_stage(arguments.deepspeed)
     settings["data"] = _digest(data)
+    del settings["leave_out"]  # it shows in the digest
     kept = {name: value for name, value in sorted(settings.items()) if not is_incidental(name)}
     return json.loads(json.dumps(kept, default=str))  # as it will read back from the manifest
 

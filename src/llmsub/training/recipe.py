@@ -46,6 +46,9 @@ class Recipe:
     model: str = field(metadata={"help": "A causal language model: a folder or a name on the hub."})
     data: list[str] = field(metadata={"help": "One or more files or names from `llmsub data list`."})
     output_dir: str = field(metadata={"help": "A new folder, or that of an interrupted run to continue."})
+    leave_out: list[str] | None = field(
+        default=None, metadata={"help": "Files or names, such as ls14, whose sentences stay unseen."}
+    )
     template: str = _setting("default", "The wording: a name, such as augp or lsllama, or your own.")
     sampling: str = _setting("votes", "All substitutes, by votes or softmax; or one, by topsub or freqsub.")
     repetition_penalty: float = _setting(1.0, "For decoding, if the template writes lists.")
@@ -76,8 +79,9 @@ class Recipe:
             )
         rest = {name: value for name, value in settings.items() if name != "hardware"}
         own = {own.name: rest.pop(own.name) for own in fields(cls) if own.name in rest}
-        sources = [own["data"]] if isinstance(own["data"], str | Path) else own["data"]
-        own["data"] = list(map(str, sources))
+        for name in ("data", "leave_out"):
+            if (sources := own.get(name)) is not None:
+                own[name] = list(map(str, [sources] if isinstance(sources, str | Path) else sources))
         if isinstance(own.get("template"), dict):
             own["template"] = json.dumps(own["template"])
         if "save_total_limit" in rest:

@@ -48,7 +48,7 @@ def train(**settings: Any) -> Path:
 
 def experiment_with(settings: dict[str, Any]) -> Experiment:
     recipe, given = Recipe.split_from(settings)
-    data = training_data(recipe.data)
+    data = training_data(recipe.data, recipe.leave_out)
     source = ModelSource(recipe.model)
     recipe = recipe.resolved(source.name, data.language)
     arguments = training_arguments(recipe, given, source.config.hidden_size)
