@@ -1,4 +1,4 @@
-# The run reported in docs/results.md: a little over half an epoch, which two cores do within 45 minutes.
+# A little over half an epoch, which two cores do within 45 minutes.
 model: HuggingFaceTB/SmolLM2-135M
 data: ls14
 output_dir: runs/ls14-smollm2

@@ -11,6 +11,7 @@ from transformers import PreTrainedModel
 from llmsub.errors import UserError
 from llmsub.manifest import FINGERPRINTS, Manifest
 from llmsub.models import ModelSource
+from llmsub.progress import bars_only_after
 
 _SIZES = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads")
 _MANNERS = ("template", "language", "writes_lemmas")
@@ -28,7 +29,9 @@ def merge(checkpoints: Sequence[str | Path], output_dir: Path, dtype: torch.dtyp
     tokenizer = first.load_tokenizer()
     output_dir.mkdir(parents=True, exist_ok=True)  # before the slow part, in case it cannot be made
 
-    (_average(sources).to(dtype) if others else first.load_model(dtype)).save_pretrained(output_dir)
+    model = _average(sources).to(dtype) if others else first.load_model(dtype)
+    with bars_only_after():
+        model.save_pretrained(output_dir)
     tokenizer.save_pretrained(output_dir)
     if manifest:
         manifest.write(output_dir)

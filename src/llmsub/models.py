@@ -9,10 +9,10 @@ import torch
 import xxhash
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedConfig, PreTrainedModel
 from transformers import PreTrainedTokenizerBase as Tokenizer
-from transformers.utils.logging import set_tqdm_hook
 
 from llmsub.errors import UserError
 from llmsub.manifest import BUNDLED_FOLDER, find_file, folder_of
+from llmsub.progress import bars_only_after
 from llmsub.prompts import Template
 
 _DTYPES = ("float32", "bfloat16", "float16")
@@ -36,16 +36,6 @@ def decoding_dtype(device: torch.device, name: str | None = None) -> torch.dtype
 def should_centre(precision: torch.dtype, template: Template) -> bool:
     """Not for written lists: their repetition penalty acts on the logits themselves."""
     return precision.itemsize < 4 and template.completion is not None
-
-
-@contextmanager
-def quick_loading_unannounced() -> Iterator[None]:
-    """`transformers` draws a progress bar even for weights that load in a blink."""
-    earlier = set_tqdm_hook(lambda bar, args, options: bar(*args, **{"delay": 3} | options))
-    try:
-        yield
-    finally:
-        set_tqdm_hook(earlier)
 
 
 class ModelSource:
@@ -104,7 +94,7 @@ class ModelSource:
 
     def load_model(self, dtype: torch.dtype, merge_adapter: bool = True) -> PreTrainedModel:
         """An adapter that is not merged into its base stays trainable."""
-        with self._explaining_failure(), quick_loading_unannounced():
+        with self._explaining_failure(), bars_only_after():
             model, report = AutoModelForCausalLM.from_pretrained(
                 self._base, revision=self._revision, config=self.config, dtype=dtype, output_loading_info=True
             )

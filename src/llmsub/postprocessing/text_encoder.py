@@ -8,7 +8,7 @@ from transformers import AutoModel, AutoTokenizer, BatchEncoding
 from llmsub.cpu_matmul import pack_linear_layers
 from llmsub.errors import UserError
 from llmsub.instance import Instance
-from llmsub.models import quick_loading_unannounced
+from llmsub.progress import bars_only_after
 
 _UPPER_LAYERS = 5
 
@@ -17,7 +17,7 @@ class TextEncoder:
     def __init__(self, name: str, device: torch.device, dtype: torch.dtype) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name)
-            with quick_loading_unannounced():
+            with bars_only_after():
                 self._model = AutoModel.from_pretrained(name, dtype=dtype).to(device).eval()
         except (OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]

@@ -1,6 +1,7 @@
 """An `SFTTrainer` that can be stopped or killed at any moment, and then ends with the same weights."""
 
 import logging
+import math
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from transformers.trainer_utils import rotate_checkpoints
-from transformers.utils.logging import set_tqdm_hook
 from trl import SFTTrainer
 
 from llmsub.errors import UserError
 from llmsub.manifest import Manifest
+from llmsub.progress import bars_only_after
 from llmsub.training.callbacks import EarlyStopping
 from llmsub.training.recipe import Recipe
 from llmsub.training.stopping import StopOnRequest
@@ -78,11 +79,8 @@ class ResumableTrainer(SFTTrainer):
         if state_dict:  # ZeRO-1 and ZeRO-2 hand over tied weights as separate copies
             tied = self.model.all_tied_weights_keys
             state_dict = {name: weight for name, weight in state_dict.items() if name not in tied}
-        earlier = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-        try:  # without its progress bar, which would break ours
+        with bars_only_after(math.inf):  # its own would break ours
             super()._save(output_dir, state_dict)
-        finally:
-            set_tqdm_hook(earlier)
 
     def create_model_card(self, *_: Any, **__: Any) -> None:
         """TRL's card would present the checkpoint as a chat model."""

@@ -1,0 +1,12 @@
+model: HuggingFaceTB/SmolLM2-360M
+data: ["coinco:dev", semeval07, wordnet]
+leave_out: ls14
+output_dir: runs/ls14-360m-1
+lora_rank: 32
+num_train_epochs: 1
+learning_rate: 1.0e-3
+global_batch_size: 24
+per_device_train_batch_size: 24
+max_length: 112
+bf16: true
+validation_size: 0

@@ -1,0 +1,12 @@
+model: runs/ls14-360m-1
+data: coinco:dev
+leave_out: ls14
+output_dir: runs/ls14-360m-2
+lora_rank: 32
+num_train_epochs: 1.5
+learning_rate: 7.0e-4
+global_batch_size: 8
+per_device_train_batch_size: 8
+max_length: 112
+bf16: true
+validation_size: 0

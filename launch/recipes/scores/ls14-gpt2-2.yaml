@@ -1,0 +1,11 @@
+model: runs/ls14-gpt2-1
+data: coinco:dev
+leave_out: ls14
+output_dir: runs/ls14-gpt2-2
+num_train_epochs: 2
+learning_rate: 2.0e-4
+global_batch_size: 8
+per_device_train_batch_size: 8
+max_length: 112
+bf16: true
+validation_size: 0

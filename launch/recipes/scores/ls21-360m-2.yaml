@@ -1,0 +1,12 @@
+model: runs/ls21-360m-1
+data: swords:dev
+leave_out: ls21
+output_dir: runs/ls21-360m-2
+lora_rank: 32
+num_train_epochs: 2
+learning_rate: 5.0e-4
+global_batch_size: 8
+per_device_train_batch_size: 8
+max_length: 112
+bf16: true
+validation_size: 0
