@@ -14,8 +14,12 @@ run=runs/$name
 for stage in 1 2; do
     llmsub train --config "$(dirname "$0")/recipes/scores/$name-$stage.yaml"
 done
-[[ -e $run/llmsub.json ]] || llmsub merge "$run-1" "$run-2" --output_dir "$run"
+if [[ ! -e $run ]]; then
+    rm -rf "$run.partial"
+    llmsub merge "$run-1" "$run-2" --output_dir "$run.partial"
+    mv "$run.partial" "$run"
+fi
 [[ -e $run.json ]] || llmsub fit-reranker --model "$run" --dtype bfloat16 \
-    --data "$held_out" --limit 600 --depth "$depth" --output_file "$run.json"
+    --data "$held_out" --leave_out "$1" --limit 600 --depth "$depth" --output_file "$run.json"
 llmsub-eval run "$run" --dtype bfloat16 --benchmark "$1" \
     --postprocess rerank --reranker "$run.json" --output_dir results

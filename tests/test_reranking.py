@@ -51,6 +51,15 @@ def test_likelihood_is_another_models_score_of_the_word_and_the_next_three(pretr
     assert found[:, 0].tolist() == pytest.approx(expected, abs=1e-4)
 
 
+def test_likelihood_gives_each_word_its_article(pretrained):
+    fluency = Fluency.from_pretrained(str(pretrained("gpt2")), torch.device("cpu"), torch.float32)
+    pairs = [
+        fluency.encoder.running_text("It is", rest) for rest in (" an enormous house.", " a huge house.")
+    ]
+    found = fluency.including(Instance("It is a big house.", 8, 11), ["enormous", "huge"])
+    assert found == pytest.approx([plain_score(fluency.model, *pair).item() for pair in pairs], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("name", "higher", "lower"),
     [
@@ -106,7 +115,8 @@ def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
     rows = [(f"Truly now, {text[0].lower()}{text[1:-1]} today!", *rest) for text, *rest in ROWS[:6]]
     held_out, file = write_data(tmp_path / "held_out.jsonl", rows), tmp_path / "mix.json"
     fitting = ["--model", checkpoint, "--encoder", reranker, "--depth", 4, "--output_file", file]
-    fitting += ["--language_model", pretrained("gpt2")]
+    test = write_data(tmp_path / "test.jsonl", rows[:2])
+    fitting += ["--language_model", pretrained("gpt2"), "--leave_out", test]
 
     status, _, errors = command("llmsub", "fit-reranker", "--data", held_out, *fitting)
     assert status == 0, errors
@@ -114,7 +124,7 @@ def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
     assert tuple(weights) == EVIDENCE and weights["score"] > 0
 
     run = ["run", checkpoint, "--postprocess", "rerank", "--reranker", file, "--output_dir", tmp_path / "out"]
-    assert command("llmsub-eval", *run, "--benchmark", "sample", "--limit", 2)[0] == 0
+    assert command("llmsub-eval", *run, "--benchmark", test)[0] == 0
     assert "of the reranker" in command("llmsub-eval", *run, "--benchmark", held_out)[2]
     assert "not exist yet" in command("llmsub", "fit-reranker", "--data", held_out, *fitting)[2]
 

@@ -14,7 +14,7 @@ from llmsub.models import ModelSource
 from llmsub.progress import bars_only_after
 
 _SIZES = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads")
-_MANNERS = ("template", "language", "writes_lemmas")
+_DECODING_SETTINGS = ("template", "language", "writes_lemmas")
 
 
 def merge(checkpoints: Sequence[str | Path], output_dir: Path, dtype: torch.dtype = torch.float32) -> None:
@@ -42,11 +42,16 @@ def _average(sources: Sequence[ModelSource]) -> PreTrainedModel:
     """A running mean, so that no more than two models are in memory."""
     mean = sources[0].load_model(torch.float32)
     for count, source in enumerate(sources[1:], 2):
-        for so_far, added in zip(
-            mean.parameters(), source.load_model(torch.float32).parameters(), strict=True
-        ):
-            so_far.lerp_(added, 1 / count)
+        _move_towards(mean, source, 1 / count)
     return mean
+
+
+def _move_towards(mean: PreTrainedModel, source: ModelSource, share: float) -> None:
+    own, added = (list(model.parameters()) for model in (mean, source.load_model(torch.float32)))
+    if [weight.shape for weight in own] != [weight.shape for weight in added]:
+        raise UserError(f"the weights of {source.name} have other shapes, so they cannot be averaged")
+    for weight, other in zip(own, added, strict=True):
+        weight.lerp_(other, share)
 
 
 def _joint_manifest(sources: Sequence[ModelSource]) -> Manifest | None:
@@ -54,7 +59,7 @@ def _joint_manifest(sources: Sequence[ModelSource]) -> Manifest | None:
     manifests = {source.name: found for source in sources if (found := Manifest.read(source.name))}
     if len(sources) == 1 or not manifests:
         return next(iter(manifests.values()), None)
-    _require_alike(manifests, _MANNERS)
+    _require_alike(manifests, _DECODING_SETTINGS)
     *_, last = parts = manifests.values()
     seen: dict[str, Any] = {
         name: frozenset().union(*(getattr(part, name) for part in parts)) for name in FINGERPRINTS

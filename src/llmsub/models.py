@@ -112,10 +112,10 @@ class ModelSource:
         if self.config.model_type != "gpt2":
             return self.load_model(dtype, merge_adapter)
         model = self.load_model(torch.float32, merge_adapter)
-        words = model.get_output_embeddings().weight.data
-        mean = words.mean(0)
-        words -= mean
-        if self.config.tie_word_embeddings:  # the positions give back to the inputs what the words lost
+        words = model.get_output_embeddings().weight
+        mean = words.data.mean(0)
+        words.data -= mean
+        if words is model.get_input_embeddings().weight:  # the positions give back what the inputs lost
             model.transformer.wpe.weight.data += mean
         for name, weight in model.named_parameters():
             if "lora_" not in name:  # an adapter learns in fp32

@@ -33,6 +33,11 @@ def test_flags_win_over_the_recipe_file(train, tmp_path):
     assert (settings["learning_rate"], settings["max_steps"], settings["seed"]) == (1e-4, 1, 3)
 
 
+def test_repeated_leave_out_flags_add_up_in_either_spelling():
+    flags = ["--leave_out", "ls07", "--leave-out", "ls14", "--leave-out", "ls21"]
+    assert read_settings(flags) == {"leave_out": ["ls07", "ls14", "ls21"]}
+
+
 def test_repeated_data_flags_add_up(train, tmp_path):
     write_data(tmp_path / "more.jsonl", [("Quite another line.", "line", {"row": 1})])
     train("--data", "more.jsonl", "--max_steps", 1)

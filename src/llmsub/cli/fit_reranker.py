@@ -8,6 +8,7 @@ from typer import Option
 from llmsub.cli.decoding_flags import DeviceFlag, DtypeFlag, ModelFlag
 from llmsub.cli.shell import print_table
 from llmsub.data import fingerprints, load
+from llmsub.data.protocols import fit_for_training
 from llmsub.data.splitting import seeded_sample
 from llmsub.errors import UserError
 from llmsub.instance import Instance
@@ -22,6 +23,10 @@ def fit_reranker(
     ],
     output_file: Annotated[Path, Option("--output_file", help="A new .json file, for --reranker.")],
     model: ModelFlag = None,
+    leave_out: Annotated[
+        list[str] | None,
+        Option("--leave_out", metavar="DATA", help="A test set, such as ls14, whose sentences stay unseen."),
+    ] = None,
     evidence: Annotated[str, Option(metavar="NAME,...", help="What to weigh.")] = ",".join(EVIDENCE),
     encoder: Annotated[str, Option(help="For the evidence `closeness`.")] = DEFAULT_ENCODER,
     language_model: Annotated[
@@ -37,7 +42,7 @@ def fit_reranker(
         raise UserError(f"--output_file {output_file} must end in .json and not exist yet")
     output_file.parent.mkdir(parents=True, exist_ok=True)
     unfitted = Mix(dict.fromkeys(evidence_named(evidence), 0), depth, encoder, language_model)
-    instances = _held_out(data, Manifest.read(model or BUNDLED_FOLDER))
+    instances = _held_out(data, leave_out or [], Manifest.read(model or BUNDLED_FOLDER))
 
     from llmsub.postprocessing.fitting import fit_mix
     from llmsub.substituter import Substituter
@@ -48,12 +53,11 @@ def fit_reranker(
     print_table(("evidence", "weight"), mix.weights.items())
 
 
-def _held_out(data: str, manifest: Manifest | None) -> list[Instance]:
+def _held_out(data: str, leave_out: list[str], manifest: Manifest | None) -> list[Instance]:
     """On its own training sentences, a model would earn too much trust."""
     trained_on = manifest.train_fingerprints if manifest else frozenset()
-    instances = [
-        each for each in load(data) if each.substitutes and trained_on.isdisjoint(fingerprints(each))
-    ]
+    unseen = [each for each in load(data) if trained_on.isdisjoint(fingerprints(each))]
+    instances = fit_for_training(unseen, [each for name in leave_out for each in load(name)])
     if not instances:
         raise UserError(f"{data} has no gold substitutes outside the sentences that the model was trained on")
     return instances

@@ -37,14 +37,14 @@ class Evidence:
         if mix.needed_encoder:
             _ = self._encoder
         if mix.needed_language_model:
-            _ = self._reader
+            _ = self._language_model
 
     @cached_property
     def _encoder(self) -> TextEncoder:
         return TextEncoder(self._mix.encoder or DEFAULT_ENCODER, *self._place)
 
     @cached_property
-    def _reader(self) -> Fluency:
+    def _language_model(self) -> Fluency:
         return Fluency.from_pretrained(self._mix.language_model or DEFAULT_LANGUAGE_MODEL, *self._place)
 
     def sort(self, mix: Mix, target: TargetWord, words: list[Substitute]) -> list[Substitute]:
@@ -62,21 +62,21 @@ class Evidence:
             return window, [rewritten(window, text, target.language) for text in texts]
 
         @cache
-        def entry() -> tuple[str, PartOfSpeech]:
+        def lemma_and_pos() -> tuple[str, PartOfSpeech]:
             if target.language != "en":
                 raise UserError("this reranker uses WordNet, which knows only English")
             return lemma_and_part_of_speech(instance)
 
         def related(name: str) -> list[float]:
-            return [RELATIONS[name](word.lemma.lower(), *entry()) for word in words]
+            return [RELATIONS[name](word.lemma.lower(), *lemma_and_pos()) for word in words]
 
         def echoes() -> list[bool]:
-            own = entry()[0] if target.language == "en" else instance.target
+            own = lemma_and_pos()[0] if target.language == "en" else instance.target
             return [own.lower() in word.lemma.lower() for word in words]
 
         columns: dict[str, Callable[[], object]] = {
             "score": lambda: [word.score for word in words],
-            "likelihood": lambda: self._reader.including(instance, texts),
+            "likelihood": lambda: self._language_model.including(instance, texts),
             "fluency": lambda: self._fluency and self._fluency.after(instance, texts),
             "closeness": lambda: self._encoder.closeness(*in_place(_CLOSENESS_REACH)),
             "similarity": lambda: self._encoder.similarity(*in_place(_SIMILARITY_REACH)),

@@ -41,11 +41,13 @@ class Fluency:
         return self._scores((each.text[: each.end], following) for each in texts)
 
     def including(self, instance: Instance, words: Sequence[str]) -> list[float]:
-        """That of each word together with those three."""
+        """That of each word together with those three, and with its article if the words differ in that."""
         window, following = _window_and_next_words(instance)
-        before = window.text[: window.start].rstrip()
-        gap = window.text[len(before) : window.start]
-        return self._scores((before or "\n", gap + word + following) for word in words)
+        texts = [rewritten(window, word, self.encoder.language) for word in words]
+        lead, *others = {each.text[: each.start] for each in texts}
+        article = max(map(lead.rfind, "aA"))
+        before = (lead[:article] if others else lead).rstrip()
+        return self._scores((before or "\n", each.text[len(before) : each.end] + following) for each in texts)
 
     def _scores(self, texts: Iterable[tuple[str, str]]) -> list[float]:
         pairs = (self.encoder.running_text(*each) for each in texts)

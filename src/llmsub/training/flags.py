@@ -48,8 +48,8 @@ def _parser() -> HfArgumentParser:
     parser = _Parser([Recipe, SFTConfig], add_help=False, allow_abbrev=False, conflict_handler="resolve")
     for action in parser._actions:
         action.default, action.required = argparse.SUPPRESS, False
-    for flag in ("--data", "--leave_out"):
-        parser.add_argument(flag, nargs="+", action="extend", default=argparse.SUPPRESS)  # repeats add up
+    for spellings in (["--data"], ["--leave_out", "--leave-out"]):  # repeats add up
+        parser.add_argument(*spellings, nargs="+", action="extend", default=argparse.SUPPRESS)
     return parser
 
 

@@ -47,7 +47,7 @@ class Recipe:
     data: list[str] = field(metadata={"help": "One or more files or names from `llmsub data list`."})
     output_dir: str = field(metadata={"help": "A new folder, or that of an interrupted run to continue."})
     leave_out: list[str] | None = field(
-        default=None, metadata={"help": "Files or names, such as ls14, whose sentences stay unseen."}
+        default=None, metadata={"help": "Test sets, such as ls14 or a file, whose sentences stay unseen."}
     )
     template: str = _setting("default", "The wording: a name, such as augp or lsllama, or your own.")
     sampling: str = _setting("votes", "All substitutes, by votes or softmax; or one, by topsub or freqsub.")
