@@ -18,6 +18,8 @@ from llmsub.cli.shell import print_table
 from llmsub.data import load
 from llmsub.data.formats.record import to_record
 from llmsub.instance import Instance
+from llmsub.postprocessing.choice import DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL, EVIDENCE
+from llmsub.postprocessing.mix import Mix
 from llmsub_eval.formats.suggestions import write_records
 
 _API = "-c 'from llmsub.data import load; from llmsub import Substituter; "
@@ -39,6 +41,9 @@ WITH_A_MODEL = {
     "suggest, phrases": "-m llmsub suggest --model {model} --input phrases.jsonl",
     "suggest, one document": "-m llmsub suggest --model {model} --input document.jsonl",
     "suggest, reranked": "-m llmsub suggest --model {model} --input long.jsonl --postprocess rerank",
+    "suggest, fitted reranker": "-m llmsub suggest --model {model} --input long.jsonl --postprocess rerank"
+    " --reranker reranker.json",
+    "suggest, bundled": "-m llmsub suggest --input long.jsonl",
     "suggest, lists": "-m llmsub suggest --model {list_model} --input long.jsonl",
     "rank_many": _API + 'import sys; tasks = [(each, list(each.substitutes)) for each in load("long.jsonl")];'
     " list(Substituter.from_pretrained(sys.argv[1]).rank_many(tasks))' {model}",
@@ -108,6 +113,9 @@ def _write_recipes(folder: Path, model: str | None) -> None:
     }
     for name, recipe in recipes.items():
         (folder / f"{name}.yaml").write_text(json.dumps(recipe))
+    Mix(dict.fromkeys(EVIDENCE, 1), 16, DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL).write(
+        folder / "reranker.json"
+    )
 
 
 def _stretched(instances: Iterable[Instance], size: int) -> Iterator[Instance]:

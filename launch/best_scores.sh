@@ -1,25 +1,34 @@
 #!/bin/bash
-# best_scores.sh ls14|ls21 gpt2|360m: rebuild a model of docs/results.md, fit its reranker, and score it.
+# best_scores.sh ls14|ls21: rebuild both models of docs/results.md and their reranker, and score them.
 # Run it again to continue.
 set -euo pipefail
+benchmark=${1:-}
 
-case ${1:-} in
-    ls14) held_out=coinco:dev depth=20 ;;
-    ls21) held_out=coinco:test depth=50 ;;
-    *) echo "usage: $0 ls14|ls21 gpt2|360m" >&2 && exit 2 ;;
+# The reranker is fitted on text that a first stage has left out. Single sentences would not do: a model
+# that knows the rest of their documents earns too much trust.
+case $benchmark in
+    ls14)
+        unseen=runs/ls14-documents.jsonl by=runs/ls14-360m-1 depth=20
+        mkdir -p runs
+        llmsub data show coinco:dev --json | grep -E '"sentence_id": "(lw1|wsj_0120|wsj_2465)\.' >"$unseen"
+        ;;
+    ls21) unseen=swords:dev by=runs/ls21-gpt2-1 depth=50 ;;
+    *) echo "usage: $0 ls14|ls21" >&2 && exit 2 ;;
 esac
-name=$1-${2:?give the model too: gpt2 or 360m}
-run=runs/$name
 
-for stage in 1 2; do
-    llmsub train --config "$(dirname "$0")/recipes/scores/$name-$stage.yaml"
+for name in "$benchmark"-{gpt2,360m}; do
+    for stage in 1 2; do
+        llmsub train --config "$(dirname "$0")/recipes/scores/$name-$stage.yaml"
+    done
+    if [[ ! -e runs/$name ]]; then
+        rm -rf "runs/$name.partial"
+        llmsub merge "runs/$name"-{1,2} --output_dir "runs/$name.partial"
+        mv "runs/$name.partial" "runs/$name"
+    fi
 done
-if [[ ! -e $run ]]; then
-    rm -rf "$run.partial"
-    llmsub merge "$run-1" "$run-2" --output_dir "$run.partial"
-    mv "$run.partial" "$run"
-fi
-[[ -e $run.json ]] || llmsub fit-reranker --model "$run" --dtype bfloat16 \
-    --data "$held_out" --leave_out "$1" --limit 600 --depth "$depth" --output_file "$run.json"
-llmsub-eval run "$run" --dtype bfloat16 --benchmark "$1" \
-    --postprocess rerank --reranker "$run.json" --output_dir results
+
+reranker=runs/$benchmark-reranker.json
+[[ -e $reranker ]] || llmsub fit-reranker --model "$by" --dtype bfloat16 \
+    --data "$unseen" --leave_out "$benchmark" --limit 600 --depth "$depth" --output_file "$reranker"
+llmsub-eval run "runs/$benchmark"-{gpt2,360m} --dtype bfloat16 --benchmark "$benchmark" \
+    --postprocess rerank --reranker "$reranker" --output_dir results

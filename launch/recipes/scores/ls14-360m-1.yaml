@@ -1,6 +1,6 @@
 model: HuggingFaceTB/SmolLM2-360M
 data: ["coinco:dev", semeval07, wordnet]
-leave_out: ls14
+leave_out: [ls14, runs/ls14-documents.jsonl]  # best_scores.sh writes the latter, for the reranker
 output_dir: runs/ls14-360m-1
 lora_rank: 32
 num_train_epochs: 1
