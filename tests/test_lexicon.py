@@ -30,6 +30,7 @@ def test_variants_share_a_key_and_other_words_do_not():
     [
         ("It *began* late.", ["start", "get going", "commenced"], ["started", "got going", "commenced"]),
         ("*Children* play.", ["kid", "little one"], ["Kids", "Little ones"]),
+        ("Her *children* left.", ["offspring", "son"], ["offspring", "sons"]),
         ("They *departed* early.", ["go", "leave"], ["went", "left"]),
         ("They have already *departed*.", ["go", "leave"], ["gone", "left"]),
         ("It was *put* there.", ["place"], ["placed"]),

@@ -30,6 +30,11 @@ _GOVERNS_AN_INFINITIVE = re.compile(
     re.IGNORECASE,
 )
 _UNMARKED_PLURALS = frozenset({"cattle", "people"})
+# The dictionary offers "offsprings" and "informations" first.
+_NOUNS_WITHOUT_A_PLURAL = frozenset(
+    """advice aircraft ammunition equipment evidence imagery information knowledge legislation machinery
+    offspring populace progeny public software spacecraft staff vegetation""".split()  # noqa: SIM905
+)
 _AFTER_INDEFINITE = re.compile(r"\ban?\s+(\w+\s+)?$", re.IGNORECASE)
 _BEFORE_AGENT = re.compile(r"\s+by\b")
 
@@ -72,6 +77,8 @@ def inflect(phrase: str, pos: PartOfSpeech, tag: str) -> str:
     if phrase not in lemmas(phrase, pos):
         return phrase
     before, head, after = split_at_head(phrase, pos)
+    if pos == "noun" and head in _NOUNS_WITHOUT_A_PLURAL:
+        return phrase
     if forms := _forms(head, pos).get(tag):
         return before + forms[0] + after
     # A short word with no such form has no degrees ("main"); one like "superior" is a comparative already.

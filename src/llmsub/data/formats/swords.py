@@ -53,14 +53,9 @@ def _parse(dataset: Any, target_id: str, substitutes: list[tuple[str, float]]) -
     # Neighbouring sentences can share one context, and the file does not say which has the target.
     sentence_ids = (context.get("extra") or {}).get("coinco_ids", [])
     return Instance(
-        *rejoin((text[:start], text[start:end], text[end:]), _unwrap),
+        *rejoin((text[:start], text[start:end], text[end:])),
         lemma=(target.get("extra") or {}).get("coinco_lemma"),
         pos=part_of_speech(target["pos"]) if target.get("pos") else None,
         substitutes=tally(substitutes),
         sentence_id=SENTENCE_ID_JOINER.join(sentence_ids) or None,
-    )
-
-
-def _unwrap(text: str) -> str:
-    """Contexts keep the line breaks and indentation of the files that they were cut from."""
-    return re.sub(r"\s+", " ", text)
+    ).unwrapped()  # contexts keep the line breaks and indentation of the files that they were cut from
