@@ -41,7 +41,8 @@ def test_checkpoints_are_averaged_and_keep_all_that_they_have_seen(command, pret
         return train(model=pretrained("gpt2"), data=data, output_dir=tmp_path / name, **BRIEFLY)
 
     parts = [trained_on("one", tiny.ROWS[:6]), trained_on("other", tiny.ROWS[6:]), pretrained("gpt2")]
-    assert command("llmsub", "merge", *parts, "--output_dir", tmp_path / "mean")[0] == 0
+    status, _, errors = command("llmsub", "merge", *parts, "--output_dir", tmp_path / "mean")
+    assert status == 0 and f"{parts[2]} has no llmsub.json" in errors
 
     weights = list(map(tiny.weights_of, parts))
     for name, mean in tiny.weights_of(tmp_path / "mean").items():

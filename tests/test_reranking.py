@@ -1,11 +1,14 @@
 """Evidence, fitted weights, and the preference for simpler words."""
 
 import json
+import os
 
 import pytest
 import torch
 
 from llmsub import Instance, Substitute, Substituter, UserError
+from llmsub.data import load
+from llmsub.data.overlap import fingerprints_of_all
 from llmsub.lexicon.target_word import TargetWord
 from llmsub.lexicon.wordnet import sense_shares
 from llmsub.postprocessing.choice import EVIDENCE
@@ -88,7 +91,7 @@ def test_a_file_of_format_1_still_reranks(checkpoint, reranker, wordnet, tmp_pat
     weights = {"score": 0, "fluency": 0, "closeness": 0, "frequency": 1, "synonym": 0, "neighbour": 0}
     stored = {"format": 1, "weights": weights, "depth": 16, "encoder": reranker, "fingerprints": []}
     (file := tmp_path / "mix.json").write_text(json.dumps(stored))
-    substituter = Substituter.from_pretrained(checkpoint, postprocess="rerank", reranker=str(file))
+    substituter = Substituter.from_pretrained(checkpoint, postprocess="rerank", reranker=file)
     assert substituter.postprocessor.stages(BEGAN, WORDS, 2)[1] == WORDS[::-1]
 
 
@@ -129,10 +132,26 @@ def test_a_fitted_reranker_serves_a_run_but_not_on_its_own_sentences(
     assert "not exist yet" in command("llmsub", "fit-reranker", "--data", held_out, *fitting)[2]
 
 
+def test_a_reranker_pools_its_data_and_works_from_another_folder(
+    command, checkpoint, reranker, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    rows = [(f"Truly now, {text[0].lower()}{text[1:-1]} today!", *rest) for text, *rest in ROWS[:6]]
+    one, other = write_data(tmp_path / "one.jsonl", rows[:3]), write_data(tmp_path / "other.jsonl", rows[3:])
+    flags = ["--model", checkpoint, "--data", one, "--data", other, "--depth", 4, "--output_file", "mix.json"]
+    command(
+        "llmsub", "fit-reranker", *flags, "--evidence", "closeness", "--encoder", os.path.relpath(reranker)
+    )
+
+    mix = Mix.named("mix.json")
+    assert mix.fingerprints == fingerprints_of_all([*load(str(one)), *load(str(other))])
+    assert mix.encoder == os.path.realpath(reranker)
+
+
 def test_fitting_on_training_sentences_is_refused(command, checkpoint, tiny_data, tmp_path):
     flags = ["--model", checkpoint, "--data", f"{tiny_data}:train", "--output_file", tmp_path / "mix.json"]
     status, _, errors = command("llmsub", "fit-reranker", *flags)
-    assert status == 2 and "outside the sentences that the model was trained on" in errors
+    assert status == 2 and "that the model was trained on" in errors and "is left to fit on" in errors
 
 
 @pytest.mark.parametrize(

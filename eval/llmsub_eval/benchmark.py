@@ -58,7 +58,7 @@ class Benchmark:
     def require_unseen(self, trained_on: Set[str], validated_on: Set[str], model: str) -> None:
         if count := self.overlap(trained_on, validated_on):
             cure = "choose another benchmark"
-            if self.file and self.split != "validation":
+            if validated_on and self.file and self.split != "validation":
                 cure = f"score only the held-out part with --benchmark {self.file}:validation, {cure}"
             raise UserError(
                 f"{count} of the {len(self.instances)} targets of {self.name} overlap with the training or"

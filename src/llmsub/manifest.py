@@ -78,6 +78,11 @@ def folder_of(checkpoint: str | Path) -> Path | None:
     return BUNDLED_FOLDER if checkpoint == BUNDLED else None
 
 
+def lasting_name(checkpoint: str | Path) -> str:
+    """One that means the same from any working directory."""
+    return str(folder.resolve() if (folder := folder_of(checkpoint)) else checkpoint)
+
+
 def find_file(checkpoint: str | Path, name: str) -> Path | None:
     """A file of a model's folder or hub repository, if it has one."""
     if folder := folder_of(checkpoint):

@@ -1,5 +1,6 @@
 """Fold a LoRA adapter into its base model, and average the weights of several checkpoints."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from llmsub.errors import UserError
 from llmsub.manifest import FINGERPRINTS, Manifest
 from llmsub.models import ModelSource
 from llmsub.progress import bars_only_after
+
+logger = logging.getLogger(__name__)
 
 _SIZES = ("model_type", "vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads")
 _DECODING_SETTINGS = ("template", "language", "writes_lemmas")
@@ -60,6 +63,8 @@ def _joint_manifest(sources: Sequence[ModelSource]) -> Manifest | None:
     if len(sources) == 1 or not manifests:
         return next(iter(manifests.values()), None)
     _require_alike(manifests, _DECODING_SETTINGS)
+    if unknown := [source.name for source in sources if source.name not in manifests]:
+        logger.warning("warning: %s has no llmsub.json, so overlap with its data goes unchecked", unknown[0])
     *_, last = parts = manifests.values()
     seen: dict[str, Any] = {
         name: frozenset().union(*(getattr(part, name) for part in parts)) for name in FINGERPRINTS

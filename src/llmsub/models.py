@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTra
 from transformers import PreTrainedTokenizerBase as Tokenizer
 
 from llmsub.errors import UserError
-from llmsub.manifest import BUNDLED_FOLDER, find_file, folder_of
+from llmsub.manifest import BUNDLED_FOLDER, find_file, lasting_name
 from llmsub.progress import bars_only_after
 from llmsub.prompts import Template
 
@@ -43,7 +43,7 @@ class ModelSource:
 
     def __init__(self, name: str | Path) -> None:
         # An adapter records where its base lies, and must find it from any working directory.
-        self.name = str(folder.resolve() if (folder := folder_of(name)) else name)
+        self.name = lasting_name(name)
         with self._explaining_failure():
             self.is_adapter = find_file(self.name, "adapter_config.json") is not None
             self._base, self._revision = self.name, None

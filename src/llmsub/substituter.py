@@ -61,14 +61,14 @@ class Substituter:
         beam_width: int = 50,
         repetition_penalty: float | None = None,
         postprocess: str | Sequence[str] = (),
-        reranker: str = DEFAULT_RERANKER,
+        reranker: str | Path = DEFAULT_RERANKER,
         token_budget: int | None = None,
         device: str | None = None,
         dtype: str | None = None,
     ) -> Self:
         """Load the bundled adapter; or, from a folder or the hub, a finished run or any causal model."""
         checkpoint = BUNDLED_FOLDER if checkpoint is None else checkpoint
-        place, steps = choose_device(device), steps_named(postprocess)
+        place, steps, reranker = choose_device(device), steps_named(postprocess), str(reranker)
         Mix.for_steps(steps, reranker)  # a mistake in either is reported before the model takes time to load
         source = ModelSource(checkpoint)
         own = Manifest.read(checkpoint)

@@ -42,17 +42,17 @@ class Protocol:
 def fit_for_training(instances: list[Instance], test: list[Instance]) -> list[Instance]:
     """Those that have substitutes and share no text with `test`, each once."""
     labelled = [instance for instance in instances if instance.substitutes]
-    _report(instances, labelled, "have no substitutes")
+    report_left_out(instances, labelled, "have no substitutes")
     unseen = without_test_text(labelled, test) if test else labelled
-    _report(labelled, unseen, "share a sentence with the test set")
+    report_left_out(labelled, unseen, "share a sentence with the test set")
     distinct = list({_content(instance): instance for instance in unseen}.values())
-    _report(unseen, distinct, "repeat another")
+    report_left_out(unseen, distinct, "repeat another")
     return distinct
 
 
 def without_validation(train: list[Instance], validation: list[Instance]) -> list[Instance]:
     kept = without_overlap(train, validation)
-    _report(train, kept, "share a sentence with the validation set")
+    report_left_out(train, kept, "share a sentence with the validation set")
     return kept
 
 
@@ -60,7 +60,7 @@ def _content(instance: Instance) -> object:
     return instance.text, instance.start, instance.end, frozenset(instance.substitutes.items())
 
 
-def _report(before: list[Instance], after: list[Instance], reason: str) -> None:
+def report_left_out(before: list[Instance], after: list[Instance], reason: str) -> None:
     if len(after) < len(before):
         logger.info(f"Left out {len(before) - len(after):,} of {len(before):,} instances that {reason}")
 

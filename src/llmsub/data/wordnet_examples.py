@@ -1,5 +1,6 @@
 """WordNet's usage examples as training data. They cover thousands of words that the corpora lack."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from llmsub.instance import Instance, PartOfSpeech
 from llmsub.lexicon.frequency import zipf
 from llmsub.lexicon.lemmas import lemmas
 from llmsub.lexicon.wordnet import TAGS, counted_words, wordnet
+
+logger = logging.getLogger(__name__)
 
 _LEAST_ZIPF = 2.8
 _MOST_SENSES = 3
@@ -22,14 +25,20 @@ _PHRASE_WEIGHT = 0.4
 def read() -> Iterator[Instance]:
     """One example for a word's commonest sense, and for up to two more that occur in tagged text."""
     fetch_wordnet()
+    logger.info("Gathering WordNet's examples")
     for pos, tag in TAGS.items():
         by_lemma: dict[str | None, list[tuple[int, Instance]]] = defaultdict(list)
-        for sense in wordnet().all_synsets(tag):
+        for sense in filter(_is_usable, wordnet().all_synsets(tag)):
             for count, instance in _examples(sense, pos):
                 by_lemma[instance.lemma].append((count, instance))
         for examples in by_lemma.values():
             (_, first), *others = sorted(examples, key=lambda example: -example[0])
             yield from [first, *(instance for count, instance in others if count)][:_MOST_SENSES]
+
+
+def _is_usable(sense: Any) -> bool:
+    """Most senses are not, and looking up their words' counts is slow."""
+    return len(sense.lemmas()) > 1 and bool(sense.examples())
 
 
 def _examples(sense: Any, pos: PartOfSpeech) -> Iterator[tuple[int, Instance]]:
