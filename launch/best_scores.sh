@@ -8,7 +8,7 @@ benchmark=${1:-}
 # that knows the rest of their documents earns too much trust.
 case $benchmark in
     ls14)
-        unseen=runs/ls14-documents.jsonl by=runs/ls14-360m-1 depth=20
+        unseen=runs/ls14-documents.jsonl by=runs/ls14-360m-1 depth=16
         mkdir -p runs
         llmsub data show coinco:dev --json | grep -E '"sentence_id": "(lw1|wsj_0120|wsj_2465)\.' >"$unseen"
         ;;
