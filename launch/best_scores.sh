@@ -1,5 +1,5 @@
 #!/bin/bash
-# best_scores.sh ls14|ls21: rebuild both models of docs/results.md and their reranker, and score them.
+# best_scores.sh ls14|ls21: train gpt2 and SmolLM2-360M for a benchmark, fit a reranker, and score them.
 # Run it again to continue.
 set -euo pipefail
 benchmark=${1:-}
