@@ -157,9 +157,10 @@ def test_fitting_on_training_sentences_is_refused(command, checkpoint, tiny_data
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("{", "is no file from"),
+        ("{\n,", r"is no file from .* \(line 2 "),
+        ("[1]", "is no file from `llmsub fit-reranker`$"),
         ('{"format": 1, "weights": {"score": "high"}}', "is no file from"),
-        ('{"format": 1, "weights": {"luck": 1}}', "no evidence 'luck'"),
+        ('{"format": 1, "weights": {"luck": 1}}', "mix.json: .*no evidence 'luck'"),
         ('{"format": 99}', "upgrade llmsub"),
     ],
 )

@@ -5,10 +5,12 @@ Users keep their results, so `StoredResult.read` must go on opening every earlie
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from llmsub.errors import UserError
+from llmsub.versioned import read_versioned
 from llmsub_eval.formats.files import write_lines
 from llmsub_eval.metrics.ratio import Metric
 from llmsub_eval.result import Result
@@ -80,15 +82,9 @@ class StoredResult:
                 choices = "".join(f"\n  {folder}" for folder in last_stages)
                 raise UserError(f"{path} holds {len(last_stages)} results; name a folder with one{choices}")
             path = last_stages[0] / RESULT_FILE
-        try:
-            record = json.loads(path.read_bytes())
-            if (version := record["format_version"]) <= FORMAT_VERSION:
-                return cls._from_record(record, path.parent)
-        except (ValueError, KeyError, TypeError) as error:
-            raise UserError(
-                f"{path} is not a result of `llmsub-eval run`; for prediction files, give --scorer and --gold"
-            ) from error
-        raise UserError(f"{path} has format {version}, from a later release; upgrade llmsub")
+        build = partial(cls._from_record, folder=path.parent)
+        complaint = "is not a result of `llmsub-eval run`; for prediction files, give --scorer and --gold"
+        return read_versioned(path, build, FORMAT_VERSION, complaint, key="format_version")
 
     @classmethod
     def _from_record(cls, record: dict[str, Any], folder: Path) -> Self:

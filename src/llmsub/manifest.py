@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from llmsub.errors import UserError
 from llmsub.prompts import Template
+from llmsub.versioned import read_versioned
 
 MANIFEST_FILE = "llmsub.json"
 FORMAT_VERSION = 2
@@ -44,15 +44,12 @@ class Manifest:
         path = find_file(checkpoint, MANIFEST_FILE)
         if path is None:
             return None
-        try:
-            stored = json.loads(path.read_bytes())
-            if (version := stored.pop("format")) <= FORMAT_VERSION:
-                for name in FINGERPRINTS:
-                    stored[name] = frozenset(stored.get(name, ()))
-                return cls(**stored | {"template": Template(**stored["template"])})
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise UserError(f"{path} is damaged ({error!r}); restore it from a copy") from error
-        raise UserError(f"{path} has format {version}, from a later release; upgrade llmsub")
+        return read_versioned(path, cls._from_fields, FORMAT_VERSION, "is damaged; restore it from a copy")
+
+    @classmethod
+    def _from_fields(cls, fields: dict[str, Any]) -> Self:
+        fingerprints = {name: frozenset(fields.get(name, ())) for name in FINGERPRINTS}
+        return cls(**fields | fingerprints | {"template": Template(**fields["template"])})
 
     def write(self, folder: Path) -> None:
         """Call this last: a folder counts as complete once the manifest is in it."""

@@ -5,10 +5,11 @@ import math
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from llmsub.errors import UserError
 from llmsub.postprocessing.choice import DEFAULT_RERANKER, evidence_named
+from llmsub.versioned import read_versioned
 
 FORMAT_VERSION = 2
 
@@ -41,13 +42,12 @@ class Mix:
         """A file from `llmsub fit-reranker`, or an encoder, whose similarity then has a fixed weight."""
         if not reranker.endswith(".json"):
             return cls({"score": 1, "similarity": _SIMILARITY_WEIGHT}, 10, reranker)
-        try:
-            stored = json.loads(Path(reranker).read_bytes())
-            if (version := stored.pop("format")) <= FORMAT_VERSION:
-                return cls(**stored | {"fingerprints": frozenset(stored.get("fingerprints", ()))})
-        except (AttributeError, KeyError, OSError, TypeError, ValueError) as error:
-            raise UserError(f"{reranker} is no file from `llmsub fit-reranker` ({error})") from error
-        raise UserError(f"{reranker} has format {version}, from a later release; upgrade llmsub")
+        complaint = "is no file from `llmsub fit-reranker`"
+        return read_versioned(Path(reranker), cls._from_fields, FORMAT_VERSION, complaint)
+
+    @classmethod
+    def _from_fields(cls, fields: dict[str, Any]) -> Self:
+        return cls(**fields | {"fingerprints": frozenset(fields.get("fingerprints", ()))})
 
     def __post_init__(self) -> None:
         evidence_named(",".join(self.weights))
