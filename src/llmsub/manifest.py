@@ -48,8 +48,9 @@ class Manifest:
 
     @classmethod
     def _from_fields(cls, fields: dict[str, Any]) -> Self:
-        fingerprints = {name: frozenset(fields.get(name, ())) for name in FINGERPRINTS}
-        return cls(**fields | fingerprints | {"template": Template(**fields["template"])})
+        fields |= {name: frozenset(fields.get(name, ())) for name in FINGERPRINTS}
+        fields["template"] = Template(**fields["template"])
+        return cls(**fields)
 
     def write(self, folder: Path) -> None:
         """Call this last: a folder counts as complete once the manifest is in it."""

@@ -47,7 +47,8 @@ class Mix:
 
     @classmethod
     def _from_fields(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"fingerprints": frozenset(fields.get("fingerprints", ()))})
+        fields["fingerprints"] = frozenset(fields.get("fingerprints", ()))
+        return cls(**fields)
 
     def __post_init__(self) -> None:
         evidence_named(",".join(self.weights))
