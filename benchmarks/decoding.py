@@ -26,6 +26,7 @@ from llmsub_eval.significance import confidence_intervals
 K, WIDTH = 10, 50
 _TARGETS_FOR_GENERATE = 64 if ON_GPU else 4  # it takes a processor seconds for each
 _DTYPE = decoding_dtype(DEVICE)
+_HAS_BFLOAT16 = ON_GPU or torch.cpu._is_avx512_bf16_supported()  # emulating it takes 30 times as long
 _WARM_UP = Instance("Let me begin again.", 7, 12)
 
 Lists = dict[int, list[str]]
@@ -37,9 +38,10 @@ def time_decoding(checkpoint: str, samples: dict[str, Sequence[Instance]], round
         converted = _converted_for_ctranslate2(checkpoint, folder)
         for title, instances in samples.items():
             job = checkpoint, instances
+            in_bfloat16 = Contender("llmsub, bfloat16", partial(_llmsub, *job, "bfloat16"), torch.bfloat16)
             contenders = [
                 Contender("llmsub", partial(_llmsub, *job, None), _DTYPE),
-                Contender("llmsub, bfloat16", partial(_llmsub, *job, "bfloat16"), torch.bfloat16),
+                *[in_bfloat16] * _HAS_BFLOAT16,
                 *(
                     Contender(f"CTranslate2, {precision}", partial(_ctranslate2, *job, converted, precision))
                     for precision in (str(_DTYPE).removeprefix("torch."), "int8")

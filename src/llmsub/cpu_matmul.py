@@ -18,7 +18,7 @@ os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def speed_up_linear_layers(model: torch.nn.Module) -> None:
-    for layer in _linear_layers(model):
+    for layer in _linear_layers(model, "AVX512"):
         layer.forward = partial(_forward, layer)
 
 
@@ -26,7 +26,8 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
     """Lay the weights out for oneDNN once, and not in every pass. They then serve only to decode."""
     dtypes = [torch.float32, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()]
     weight = next(model.parameters())
-    if not (weight.is_cpu and weight.dtype in dtypes and (layers := _linear_layers(model))):
+    layers = _linear_layers(model, "AVX2", "AVX512")
+    if not (weight.is_cpu and weight.dtype in dtypes and layers):
         return
     for layer in layers:
         packed = torch.ops.mkldnn._reorder_linear_weight(_matrix(layer).detach(), _USUAL_TOKENS)
@@ -37,8 +38,8 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
             rest.data = rest.data.clone()  # or it would keep the whole file of weights mapped
 
 
-def _linear_layers(model: torch.nn.Module) -> list[Any]:
-    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() != "AVX512":
+def _linear_layers(model: torch.nn.Module, *capabilities: str) -> list[Any]:
+    if not (torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in capabilities):
         return []
     return [layer for layer in model.modules() if type(layer) in (torch.nn.Linear, Conv1D)]
 
