@@ -1,6 +1,6 @@
 #!/bin/bash
 # best_scores.sh ls14|ls21: train gpt2 and SmolLM2-360M for a benchmark, fit a reranker, and score them.
-# Run it again to continue.
+# Run it again to continue. Set BF16=1 on a processor with bf16 instructions, where that is faster.
 set -euo pipefail
 benchmark=${1:-}
 
@@ -18,7 +18,7 @@ esac
 
 for name in "$benchmark"-{gpt2,360m}; do
     for stage in 1 2; do
-        llmsub train --config "$(dirname "$0")/recipes/scores/$name-$stage.yaml"
+        llmsub train --config "$(dirname "$0")/recipes/scores/$name-$stage.yaml" ${BF16:+--bf16 true}
     done
     if [[ ! -e runs/$name ]]; then
         rm -rf "runs/$name.partial"
@@ -28,7 +28,7 @@ for name in "$benchmark"-{gpt2,360m}; do
 done
 
 reranker=runs/$benchmark-reranker.json
-[[ -e $reranker ]] || llmsub fit-reranker --model "$by" --dtype bfloat16 \
+[[ -e $reranker ]] || llmsub fit-reranker --model "$by" ${BF16:+--dtype bfloat16} \
     --data "$unseen" --leave_out "$benchmark" --limit 600 --depth "$depth" --output_file "$reranker"
-llmsub-eval run "runs/$benchmark"-{gpt2,360m} --dtype bfloat16 --benchmark "$benchmark" \
+llmsub-eval run "runs/$benchmark"-{gpt2,360m} ${BF16:+--dtype bfloat16} --benchmark "$benchmark" \
     --postprocess rerank --reranker "$reranker" --output_dir results

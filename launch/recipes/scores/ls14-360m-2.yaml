@@ -8,5 +8,4 @@ learning_rate: 7.0e-4
 global_batch_size: 8
 per_device_train_batch_size: 8
 max_length: 112
-bf16: true
 validation_size: 0

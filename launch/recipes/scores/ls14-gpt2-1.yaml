@@ -7,5 +7,4 @@ learning_rate: 2.5e-4
 global_batch_size: 24
 per_device_train_batch_size: 24
 max_length: 112
-bf16: true
 validation_size: 0

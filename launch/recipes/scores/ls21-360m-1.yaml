@@ -8,5 +8,4 @@ learning_rate: 1.0e-3
 global_batch_size: 8
 per_device_train_batch_size: 8
 max_length: 112
-bf16: true
 validation_size: 0
