@@ -12,6 +12,7 @@ import torch
 
 from benchmarks.contest import Contender, Outcome, compete, print_outcomes
 from benchmarks.meters import DEVICE, ON_GPU, Meter, Work
+from llmsub.cpu_matmul import CPU_HAS_BFLOAT16
 from llmsub.forest import Tokens
 from llmsub.instance import Instance
 from llmsub.lexicon.target_word import TargetWord
@@ -26,7 +27,7 @@ from llmsub_eval.significance import confidence_intervals
 K, WIDTH = 10, 50
 _TARGETS_FOR_GENERATE = 64 if ON_GPU else 4  # it takes a processor seconds for each
 _DTYPE = decoding_dtype(DEVICE)
-_HAS_BFLOAT16 = ON_GPU or torch.cpu._is_avx512_bf16_supported()  # emulating it takes 30 times as long
+_HAS_BFLOAT16 = ON_GPU or CPU_HAS_BFLOAT16  # emulating it takes 30 times as long
 _WARM_UP = Instance("Let me begin again.", 7, 12)
 
 Lists = dict[int, list[str]]

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from transformers.pytorch_utils import Conv1D
 
+CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 _USUAL_TOKENS = 256
 
 # Every pass has a new length, and these two caches would keep the kernels of the last 1,024, near 1 MB each.
@@ -24,7 +25,7 @@ def speed_up_linear_layers(model: torch.nn.Module) -> None:
 
 def pack_linear_layers(model: torch.nn.Module) -> None:
     """Lay the weights out for oneDNN once, and not in every pass. They then serve only to decode."""
-    dtypes = [torch.float32, *[torch.bfloat16] * torch.cpu._is_avx512_bf16_supported()]
+    dtypes = [torch.float32, *[torch.bfloat16] * CPU_HAS_BFLOAT16]
     weight = next(model.parameters())
     layers = _linear_layers(model, "AVX2", "AVX512")
     if not (weight.is_cpu and weight.dtype in dtypes and layers):
