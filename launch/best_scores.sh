@@ -3,6 +3,7 @@
 # Run it again to continue. Set BF16=1 on a processor with bf16 instructions, where that is faster.
 set -euo pipefail
 benchmark=${1:-}
+[[ ${BF16:-} != 0 ]] || unset BF16
 
 # The reranker is fitted on text that a first stage has left out. Single sentences would not do: a model
 # that knows the rest of their documents earns too much trust.

@@ -11,6 +11,5 @@ num_train_epochs: 1
 swap_share: 0.5
 max_length: 112
 tidy: true
-bf16: true
 eval_strategy: epoch
 save_steps: 100
