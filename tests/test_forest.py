@@ -1,6 +1,7 @@
 """A forest gives the logits, loss and gradients of its separate sequences."""
 
 from functools import cache
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -17,11 +18,27 @@ sequences = st.lists(st.integers(0, 2), min_size=1, max_size=6).map(tuple)
 both_families = pytest.mark.parametrize("family", FAMILIES)
 
 
+def speed_up_on(cpu_name, model):
+    with patch("torch.cpu.get_capabilities", return_value={"cpu_name": cpu_name}):
+        speed_up_linear_layers(model)
+
+
 @cache
 def plain_and_fast_models(family):
     plain, fast = (random_model(family, 16, spread=0.2) for _ in range(2))
-    speed_up_linear_layers(fast)
+    speed_up_on("AMD EPYC", fast)
     return plain, fast
+
+
+@pytest.mark.parametrize(("cpu_name", "is_rerouted"), [("AMD EPYC", True), ("Intel Xeon 2.00GHz", False)])
+def test_training_keeps_torchs_own_products_on_intel(cpu_name, is_rerouted, monkeypatch):
+    monkeypatch.setattr("torch.backends.mkldnn.is_available", lambda: True)
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "AVX512")
+    layer = torch.nn.Linear(2, 2)
+
+    speed_up_on(cpu_name, layer)
+
+    assert ("forward" in vars(layer)) == is_rerouted
 
 
 @both_families
