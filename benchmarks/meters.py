@@ -57,7 +57,7 @@ class Meter:
 @cache
 @torch.no_grad()
 def matmul_rate(dtype: torch.dtype) -> float:
-    """The most FLOPs a second that a large product reaches here, through either of torch's back ends."""
+    """The most FLOPs a second that a large product reaches here, in a stock layer or in one of ours."""
     size = 8192 if ON_GPU else 2048
     stock, sped_up = (torch.nn.Linear(size, size, dtype=dtype, device=DEVICE) for _ in range(2))
     speed_up_linear_layers(sped_up)

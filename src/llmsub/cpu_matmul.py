@@ -19,7 +19,7 @@ os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def speed_up_linear_layers(model: torch.nn.Module) -> None:
-    """Not on Intel's processors, where MKL is faster unless the weights are packed."""
+    """For training. Intel's processors keep MKL, which is faster there unless the weights are packed."""
     if "Intel" in torch.cpu.get_capabilities().get("cpu_name", ""):
         return
     for layer in _linear_layers(model, "AVX512"):
